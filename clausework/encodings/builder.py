@@ -88,8 +88,10 @@ class Builder(PartedFormula):
 
         The engine makes the first of these literals true that has no value yet.
         """
-        checked = map(self.checked_literal, self._listed(literals))
-        self.decision_order = [*(self.decision_order or ()), *checked]
+        checked = list(map(self.checked_literal, self._listed(literals)))
+        if self.decision_order is None:
+            self.decision_order = []
+        self.decision_order += checked
 
     def breaks_symmetry(self, name: str) -> None:
         """Declare that of the solutions that count as one, the formula may keep only some."""

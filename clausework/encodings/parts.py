@@ -144,6 +144,7 @@ class PartedFormula(Formula):
         self._store_batch()
         reduced = copy.copy(self)
         reduced._groups = kept(self._groups)
+        reduced.decision_order = copy.copy(self.decision_order)
         reduced.parts = tuple(replace(part, groups=kept(part.groups)) for part in self.parts)
         reduced._bound_rules = tuple(r for r in self._bound_rules if r.group not in groups)
         return reduced

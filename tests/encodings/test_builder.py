@@ -116,3 +116,14 @@ def test_without_a_group_the_original_stays_whole(kind):
     assert cnf.redundancy == {"few": True, "other clauses": False}
     assert_admits(cnf.without(["few"]), 4, lambda held: 1 in held)
     assert_admits(cnf, 4, lambda held: 1 in held and true_among([1, 2, 3, 4], held) <= 2)
+
+
+def test_branching_extends_one_list_that_no_copy_shares():
+    cnf = Builder()
+    a, b, c = cnf.block("x", "abc")
+    cnf.branch([a])
+    order, twin = cnf.decision_order, cnf.copy()
+    cnf.branch([-b])
+    twin.branch([c])
+    assert cnf.decision_order is order
+    assert (order, twin.decision_order) == ([a, -b], [a, c])
