@@ -1,7 +1,7 @@
 """What an encoding writes into: a formula, with the constraints that papers take for granted."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import combinations
@@ -31,8 +31,8 @@ class Builder(PartedFormula):
 
     #: The symmetry that the encoding breaks, if any.
     broken_symmetry: str | None = None
-    #: How many of the variables were made within `shared`.
-    shared_variable_count = 0
+    #: The variables that only dropped groups needed. They keep their numbers, but are in no size.
+    dropped_variables: frozenset[int] = frozenset()
     #: The `kind` of the encodings that write into it.
     kind = "sat"
     #: What it may use by name, beside what is shipped; None for all that is registered.
@@ -104,11 +104,19 @@ class Builder(PartedFormula):
         Such are the clauses that a family adds to every encoding, and those that only serve to
         read a solution off a model.
         """
-        variables = self.variable_count - self.shared_variable_count
+        first = self.variable_count + 1
         own_clauses = self._clauses_by_group() - self._shared_clauses
         yield
-        self.shared_variable_count = self.variable_count - variables
+        self._shared_variables.update(range(first, self.variable_count + 1))
         self._shared_clauses = self._clauses_by_group() - own_clauses
+
+    @cached_property
+    def _shared_variables(self) -> set[int]:
+        return set()
+
+    @property
+    def shared_variable_count(self) -> int:
+        return len(self._shared_variables - self.dropped_variables)
 
     @cached_property
     def _shared_clauses(self) -> Counter[str]:
@@ -127,6 +135,17 @@ class Builder(PartedFormula):
         """By name, each group that is not empty, and whether it is declared redundant."""
         written = {g.name: g.redundant for g in self.groups if g.name != CHOICE_OF_PART}
         return written | {name: True for name in self.bound_groups if name not in written}
+
+    def dropping(self, groups: Collection[str], projection: Iterable[int]) -> Self:
+        """The formula `without` those groups, and with the size that it has without them."""
+        reduced = self.without(groups)
+        made = (own for group in self._unjoined() if group.name in groups for own in group.made)
+        needed = reduced.variables_of(reduced.redundancy).union(
+            map(abs, [*projection, *self.weighted_objective.literals]),
+            (part.selector for part in self.parts),
+        )
+        reduced.dropped_variables = frozenset(self.variables_of(groups).union(*made) - needed)
+        return reduced
 
     def flat(self, bound: int | None = None) -> Self:
         """A copy whose groups say all: that some part holds and, if given, the bound on the cost.

@@ -34,6 +34,8 @@ class Group:
     redundant: bool = False
     clauses: int = 0
     literals: "array[int]" = field(default_factory=lambda: array("i"))
+    #: The variables that were made within its blocks.
+    made: list[range] = field(default_factory=list, compare=False)
 
     def __iter__(self) -> Iterator[list[int]]:
         rest: list[int] = []
@@ -166,7 +168,7 @@ class Formula:
     def group(self, name: str, *, redundant: bool = False) -> Iterator[None]:
         """Put the clauses of the block into the group of that name."""
         self._store_batch()
-        outer = self._group
+        outer, first = self._group, self.variable_count + 1
         self._group = self._groups.setdefault(name, Group(name, redundant))
         if self.around_group is None:
             yield
@@ -175,6 +177,8 @@ class Formula:
                 yield
                 self._store_batch()
         self._store_batch()
+        if first <= self.variable_count:
+            self._group.made.append(range(first, self.variable_count + 1))
         self._group = outer
 
     @property

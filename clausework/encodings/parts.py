@@ -149,10 +149,21 @@ class PartedFormula(Formula):
         reduced._bound_rules = tuple(r for r in self._bound_rules if r.group not in groups)
         return reduced
 
+    def variables_of(self, groups: Collection[str]) -> set[int]:
+        """Those that the groups mention."""
+        own = (group.literals for group in self._unjoined() if group.name in groups)
+        return set(map(abs, set().union(*own))) - {0}
+
+    def _unjoined(self) -> list[Group]:
+        self._store_batch()
+        return [g for own in (self._groups, *(p.groups for p in self.parts)) for g in own.values()]
+
     def copy(self) -> Self:
         """A formula that can grow without changing this one."""
         twin = self.without(())
-        twin._groups = {n: replace(g, literals=g.literals[:]) for n, g in self._groups.items()}
+        twin._groups = {
+            n: replace(g, literals=g.literals[:], made=g.made[:]) for n, g in self._groups.items()
+        }
         twin._group = twin._groups.get(self._group.name, Group(self._group.name))
         twin._batch, twin._names = [], list(self._names)
         return twin

@@ -13,7 +13,8 @@ COUNTER_COLUMNS = ("counter_variables", "counter_clauses", "counter_bound")
 
 def size_of(formula: Builder, *, brief: bool = False) -> dict[str, int]:
     """The shared part is among the `variables` and `clauses`. `brief` omits it if it is empty."""
-    whole = {"variables": formula.variable_count, "clauses": formula.clause_count}
+    variables = formula.variable_count - len(formula.dropped_variables)
+    whole = {"variables": variables, "clauses": formula.clause_count}
     if formula.parts:
         whole["parts"] = len(formula.parts)
     shared = {

@@ -120,6 +120,13 @@ class SmtBuilder(Builder):
         reduced.constraints = defaultdict(list, kept)
         return reduced
 
+    def variables_of(self, groups: Collection[str]) -> set[int]:
+        terms = [term for name in groups for term in self.constraints.get(name, ())]
+        if self.objective_term is not None:
+            terms.append(self.objective_term)
+        numbers = re.findall(r"(?<![^\s(])v([0-9]+)(?![^\s)])", " ".join(t.sexpr() for t in terms))
+        return super().variables_of(groups) | set(map(int, numbers))
+
     def all_constraints(self) -> list[Any]:
         return [constraint for group in self.constraints.values() for constraint in group]
 

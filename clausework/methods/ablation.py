@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
-from clausework.encodings.builder import Builder
 from clausework.errors import InputError, unknown_name
 from clausework.options import Option
 from clausework.worker.run import Run
@@ -60,6 +59,3 @@ class Dropped:
     def off_the_clock(self, run: Run, group: str) -> AbstractContextManager[None]:
         """An encoding that lacked the group would not spend the time to write it."""
         return run.untimed() if slug(group) in self.slugs else nullcontext()
-
-    def left_out_of(self, formula: Builder) -> Builder:
-        return formula.without(self.among(formula.redundancy))

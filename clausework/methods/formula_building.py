@@ -48,7 +48,9 @@ def _without_dropped_groups(method: FormulaSetup, puzzle: Any, run: Run) -> Enco
         dropped.require_among(groups)
     if not dropped.among(groups):
         run.send("idle", "drop")
-    return encoded._replace(formula=dropped.left_out_of(encoded.formula))
+    with run.untimed():
+        reduced = encoded.formula.dropping(dropped.among(groups), encoded.decoder.projection)
+    return encoded._replace(formula=reduced)
 
 
 def sizes(

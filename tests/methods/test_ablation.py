@@ -80,3 +80,25 @@ def test_an_encodings_own_option_of_that_name_stays_its_own():
         return cnf.include("order", puzzle)
 
     assert (run_here(PUZZLE, "sat/own:drop=2").status, seen) == ("solved", [2])
+
+
+@pytest.mark.parametrize("kind", ["sat", "z3"])
+def test_the_size_is_that_of_an_encoding_that_lacks_the_group(kind):
+    @clausework.encoding("nonogram", "extra", kind=kind)
+    def encode(puzzle, cnf, extra=True):
+        cells = cnf.include("order", puzzle)
+        with cnf.group("extra"):
+            used_later = cnf.block("kept", range(4))
+            if extra:
+                cnf.variable("idle")
+                with cnf.shared():
+                    cnf.add([cnf.any_of(used_later), 1])
+        cnf.at_most(used_later, 2)
+        return cells
+
+    whole, dropped, lacking = (
+        run_here(PUZZLE, f"{kind}/extra{option}", "encode").stats
+        for option in ("", ":drop=extra", ":extra=false")
+    )
+    assert dropped == lacking
+    assert whole["variables"] == dropped["variables"] + 2
