@@ -51,11 +51,6 @@ class Builder(PartedFormula):
         """Empty if there is nothing to minimise."""
         return Objective()
 
-    @property
-    def objective(self) -> list[int] | None:
-        """The literals that cost something when they hold; None if there is nothing to minimise."""
-        return self.weighted_objective.literals if self.minimises else None
-
     def minimise(self, literals: Iterable[int], weights: Iterable[int] | None = None) -> None:
         """Add to the objective: each literal costs its weight, or else 1, when it holds.
 

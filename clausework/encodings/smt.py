@@ -21,7 +21,7 @@ _PSEUDO_BOOLEAN_RANGE = 2**31
 
 class SmtBuilder(Builder):
     kind = "z3"
-    #: An integer or unsigned bit-vector term to minimise, in place of `objective`.
+    #: An integer or unsigned bit-vector term to minimise, in place of `weighted_objective`.
     objective_term: Any = None
     #: An SMT-LIB logic, such as `QF_BV`, for which Z3 then chooses its solver.
     logic: str | None = None

@@ -26,7 +26,8 @@ def test_the_formula_is_that_of_the_included_encoding(family, name, options):
     settled = {key.replace("break_symmetry", "symmetry_breaking"): v for key, v in options.items()}
     expected = theirs.build(puzzle, settled).formula
     built = resolve("sat/mine", family).encoding.build(puzzle).formula
-    assert (built.groups, built.objective) == (expected.groups, expected.objective)
+    assert built.groups == expected.groups
+    assert built.weighted_objective == expected.weighted_objective
 
 
 @pytest.mark.parametrize("kind", ["sat", "z3"])

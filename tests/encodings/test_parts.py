@@ -23,7 +23,7 @@ BOARDS = [clausework.generate("berlekamp", size, seed) for seed, size in enumera
 def by_first_switches(puzzle, cnf, slack=0, parts=4, weak=False):
     """A part for each setting of two switches, and the whole bound as bound clauses."""
     rows, columns = cnf.include("per-bulb", puzzle, symmetry_breaking=False)
-    lit = cnf.objective[: 3 if weak else None]
+    lit = cnf.weighted_objective.literals[: 3 if weak else None]
     for signs in list(product((1, -1), repeat=2))[:parts]:
         with cnf.part(str(signs)):
             with cnf.group("two switches"):

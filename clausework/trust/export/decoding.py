@@ -147,7 +147,9 @@ def _check_belongs(encoded: Encoded, model: Model, stated: Set[int], source: Sou
 
 def _mentioned(formula: Builder) -> set[int]:
     """A solver may leave the other variables out of its model."""
-    literals = {*(formula.objective or ())}.union(*(group.literals for group in formula.groups))
+    literals = {*formula.weighted_objective.literals}.union(
+        *(group.literals for group in formula.groups)
+    )
     return set(map(abs, literals))
 
 

@@ -11,8 +11,8 @@ def cnf_lines(encoded: Encoded, comments: Iterable[str]) -> Iterator[str]:
     formula = encoded.formula
     yield "c t pmc"
     yield from _header(formula, comments)
-    if formula.objective is not None:
-        yield f"c minimise {dimacs_clause(formula.objective)}"
+    if formula.minimises:
+        yield f"c minimise {dimacs_clause(formula.weighted_objective.literals)}"
     if (objective := formula.weighted_objective).is_weighted:
         yield f"c weights {' '.join(map(str, objective.weights))}"
         yield from _offset(formula)

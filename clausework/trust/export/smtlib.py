@@ -47,7 +47,7 @@ def _constraints(formula: Builder) -> list[Any]:
     smt = formula if isinstance(formula, SmtBuilder) else SmtBuilder()
     constraints = smt.all_constraints()
     cost = smt.objective_term
-    if cost is None and formula.objective:
+    if cost is None and formula.weighted_objective.literals:
         objective = formula.weighted_objective
         width = sum(objective.weights).bit_length() + (objective.least < 0)
         number = partial(z3.BitVecVal, bv=width)

@@ -130,7 +130,7 @@ def test_rc2_without_soft_clauses_and_with_repeated_ones(objective):
     models = [{*held} for held in product((1, -1), (2, -2), (3, -3))]
     least = min(sum(x in m for x in objective) for m in models if all(m & {*c} for c in clauses))
     assert sum(model[literal] for literal in objective) == least
-    assert (list(cnf.clauses()), cnf.objective) == (clauses, objective)
+    assert (list(cnf.clauses()), cnf.weighted_objective.literals) == (clauses, objective)
 
 
 def test_rc2_is_never_given_kissat():
