@@ -18,7 +18,6 @@ from clausework.errors import InputError, unknown_name
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 _EXPECTED = {bool: "true or false", int: "a whole number", float: "a number", str: "a word"}
-_OTHER_SPELLING = {"break_symmetry": "symmetry_breaking", "symmetry_breaking": "break_symmetry"}
 
 
 @dataclass(frozen=True)
@@ -72,23 +71,19 @@ def options_of(function: Callable[..., Any], arguments: int = 0) -> dict[str, Op
 def parameter_for(name: str, parameters: Collection[str]) -> str | None:
     """The parameter that an option's name means, if it is among these.
 
-    >>> parameter_for("break-symmetry", ["amo", "symmetry_breaking"])
+    >>> parameter_for("symmetry-breaking", ["amo", "symmetry_breaking"])
     'symmetry_breaking'
     """
     name = name.replace("-", "_")
-    return next((n for n in (name, _OTHER_SPELLING.get(name)) if n in parameters), None)
+    return name if name in parameters else None
 
 
 def settle(options: Mapping[str, Option], given: Mapping[str, Any], owner: str) -> dict[str, Any]:
     """The given values, parsed, under their parameter names. `owner` is for the message."""
     settled: dict[str, Any] = {}
-    spelt: dict[str, str] = {}
     for name, value in given.items():
         if (parameter := parameter_for(name, options)) is None:
             raise unknown_name(f"{owner} option", name, (o.name for o in options.values()))
-        written = name.replace("_", "-")
-        if spelt.setdefault(parameter, written) != written:
-            raise InputError(f"{owner}: {spelt[parameter]} and {written} are one option; give one")
         settled[parameter] = options[parameter].parse(value)
     return settled
 

@@ -16,15 +16,14 @@ PUZZLE = clausework.Nonogram(rows=[[1]] * 3, columns=[[1]] * 3)
     [
         ("nonogram", "block-position", {"amo": "ladder"}),
         ("jigsaw", "piece-classes", {"symmetry_breaking": True}),
-        ("berlekamp", "sat/per-bulb", {"break_symmetry": False}),
+        ("berlekamp", "sat/per-bulb", {"symmetry_breaking": False}),
     ],
 )
 def test_the_formula_is_that_of_the_included_encoding(family, name, options):
     clausework.encoding(family, "mine")(lambda puzzle, cnf: cnf.include(name, puzzle, **options))
     puzzle = clausework.read(f"example:{family}")
     theirs = resolve("sat/" + name.removeprefix("sat/"), family).encoding
-    settled = {key.replace("break_symmetry", "symmetry_breaking"): v for key, v in options.items()}
-    expected = theirs.build(puzzle, settled).formula
+    expected = theirs.build(puzzle, options).formula
     built = resolve("sat/mine", family).encoding.build(puzzle).formula
     assert built.groups == expected.groups
     assert built.weighted_objective == expected.weighted_objective

@@ -38,7 +38,7 @@ def test_a_bound_puts_the_counter_into_the_file():
 
 @pytest.mark.parametrize("method", ["sat/per-bulb", "z3/pseudo-boolean"])
 def test_the_clauses_for_the_presses_are_shared(method):
-    method += ":break-symmetry=false"
+    method += ":symmetry-breaking=false"
     free, pressed = (
         run_here(clausework.Berlekamp(["101", "011"], presses), method, "encode").stats
         for presses in (None, 2)

@@ -66,3 +66,10 @@ def test_every_listed_method_resolves_to_itself():
     assert {method.family for method in listed} == {"nonogram", "jigsaw", "berlekamp", "dimacs"}
     for method in listed:
         assert resolve(method.name, method.family).name == method.name
+
+
+def test_symmetry_breaking_has_one_spelling():
+    name = "sat/per-bulb:symmetry-breaking=false"
+    assert resolve(name, "berlekamp").name == f"{name}/cadical195"
+    with pytest.raises(clausework.InputError, match="unknown sat/per-bulb option 'break-symmetry'"):
+        resolve("sat/per-bulb:break-symmetry=false", "berlekamp")

@@ -58,7 +58,7 @@ def test_each_option_of_each_method_on_each_task(family):
     ],
 )
 def test_an_engine_that_never_starts_uses_no_option(task, expected):
-    method = "sat/per-bulb:break-symmetry=false/rc2:minimise-cores=true:exhaust=true"
+    method = "sat/per-bulb:symmetry-breaking=false/rc2:minimise-cores=true:exhaust=true"
     outcome = run_here(clausework.Berlekamp(["10", "00"]), method, task)
     assert outcome.learnt.get("no_effect") == expected
 

@@ -25,7 +25,7 @@ def strength(family, name):
 @pytest.mark.parametrize(
     ("family", "plain", "with_more_clauses"),
     [
-        ("berlekamp", "per-bulb:break-symmetry=false", "per-bulb"),
+        ("berlekamp", "per-bulb:symmetry-breaking=false", "per-bulb"),
         ("jigsaw", "piece-classes", "piece-classes:symmetry-breaking=true"),
     ],
 )
