@@ -10,9 +10,8 @@ import pytest
 import clausework
 from clausework.experiments.planning.plan import Trial
 from clausework.experiments.running.journal import Contents, read_journal
-from clausework.experiments.tuning.racing import race
-from clausework.experiments.tuning.referee import Referee
-from clausework.experiments.tuning.split import with_sides
+from clausework.experiments.tuning.plans import with_sides
+from clausework.experiments.tuning.racing import Checks, race
 from clausework.methods.names import resolve
 from tests.support.running import cli
 
@@ -269,11 +268,11 @@ def run_of(method, instance, **columns):
 
 
 def test_a_dispute_excludes_both_sides_and_whoever_joins_them():
-    referee = Referee("conflicts")
+    checks = Checks("conflicts")
     for method, count in (("a", "3"), ("b", "3"), ("c", "4"), ("d", "3")):
-        referee.hear(run_of(method, "one", status="counted", count=count))
-    assert referee.faults == dict.fromkeys("abcd", "is disputed on one")
-    assert len(referee.failures()) == 1
+        checks.add(run_of(method, "one", status="counted", count=count))
+    assert checks.faults == dict.fromkeys("abcd", "is disputed on one")
+    assert len(checks.failures()) == 1
 
 
 @pytest.mark.parametrize(("whole", "wins"), [(500, True), (10**6, False)])
@@ -288,5 +287,5 @@ def test_a_capped_run_is_completed_before_its_method_leads(whole, wins):
     method = resolve("sat/order", "nonogram")
     trials = [Trial(run_of(method.name, str(n)), None, method) for n in range(3)]
     leader = [run_of("leader", str(n), status="unsolvable", conflicts=100) for n in range(3)]
-    rows = race(trials, leader, Scripted(), Referee("conflicts")).rows
+    rows = race(trials, leader, Scripted(), Checks("conflicts")).rows
     assert (rows and rows[2]["conflicts"]) == (whole if wins else None)

@@ -6,15 +6,17 @@ seed, so the mean gap is the logarithm of the ratio that the final test estimate
 
 import math
 import statistics
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from clausework.experiments.planning.plan import Row, Trial
-from clausework.experiments.reporting.agreement import ANSWERED
+from clausework.experiments.reporting.agreement import ANSWERED, evidence_in, failed_checks, judged
 from clausework.experiments.reporting.measures import SMALLEST
-from clausework.experiments.tuning.bench import CAPPED, Bench, Cap
-from clausework.experiments.tuning.referee import Referee
+from clausework.experiments.tuning.runs import CAPPED, Cap, Runner
 
+#: The columns in which a run says something about its puzzle.
+_CLAIM = ("status", "count", "at_least", "cost", "lower_bound", "solution", "checked")
 #: A run is capped at so many times the leader's effort. One such run ends no race, since a
 #: better method is often that unlucky once.
 _CAP = 4
@@ -28,6 +30,57 @@ _HOPELESS_GAP = math.log(2.5)
 _RUNS_FOR_A_TEST = 5
 
 
+class Checks:
+    """Which methods can never win, and why.
+
+    A run may refute or dispute any earlier one on its puzzle, also the leader's.
+    """
+
+    def __init__(self, measure: str) -> None:
+        self.measure = measure
+        self.faults: dict[str, str] = {}
+        #: By puzzle, the runs that make each claim. Judging one of them judges all.
+        self._claims: dict[str, dict[object, list[Row]]] = defaultdict(dict)
+        self._verdicts: dict[tuple[str, object], str] = {}
+
+    def add(self, row: Row) -> None:
+        claims, claim = self._claims[row["digest"]], tuple(map(row.get, _CLAIM))
+        claims.setdefault(claim, []).append(row)
+        if len(claims[claim]) == 1:
+            firsts = _judged([rows[0] for rows in claims.values()])
+            for (said, rows), first in zip(claims.items(), firsts, strict=True):
+                if first["status"] == "wrong" or first["disputed"]:
+                    verdict = "is disputed" if first["disputed"] else "is wrong"
+                    self._verdicts[row["digest"], said] = verdict
+                    for each in rows:
+                        self._exclude(each, verdict)
+        if fault := self._verdicts.get((row["digest"], claim)) or self._own_fault(row):
+            self._exclude(row, fault)
+
+    def failures(self) -> list[str]:
+        """The checks that failed, as `run` words them."""
+        puzzles = (self._claims[digest] for digest in dict(self._verdicts.keys()))
+        return failed_checks(
+            row for claims in puzzles for row in _judged([r for rs in claims.values() for r in rs])
+        )
+
+    def _own_fault(self, row: Row) -> str | None:
+        if row["status"] in ("error", "unsupported"):
+            what = "fails" if row["status"] == "error" else "is unsupported"
+            return f"{what} ({row.get('reason')})"
+        if row["status"] in ANSWERED and not isinstance(row.get(self.measure), int | float):
+            return f"reports no {self.measure}"
+        return None
+
+    def _exclude(self, row: Row, fault: str) -> None:
+        self.faults.setdefault(row["method"], f"{fault} on {row['instance']}")
+
+
+def _judged(rows: list[Row]) -> list[Row]:
+    """`rows` are of one puzzle."""
+    return judged(rows, evidence_in(rows)[rows[0]["digest"]])
+
+
 class Race(NamedTuple):
     #: The mean over the runs that were made.
     gap: float
@@ -35,25 +88,25 @@ class Race(NamedTuple):
     rows: list[Row] | None = None
 
 
-def race(trials: Sequence[Trial], leader: Sequence[Row], bench: Bench, referee: Referee) -> Race:
+def race(trials: Sequence[Trial], leader: Sequence[Row], runner: Runner, checks: Checks) -> Race:
     """The better method finishes more runs or, with as many, has the lower geometric mean."""
-    measure, name = referee.measure, trials[0].method.name
+    measure, name = checks.measure, trials[0].method.name
     rows: list[Row] = []
     gaps: list[float] = []
-    for row in bench.results(trials, [_cap(rival, measure) for rival in leader]):
-        referee.hear(row)
+    for row in runner.results(trials, [_cap(rival, measure) for rival in leader]):
+        checks.add(row)
         # Clipped, so that it makes no difference whether the journal has the run uncapped.
         gaps.append(min(_gap(row, leader[len(rows)], measure), _CAPPED_GAP))
         rows.append(row)
-        if name in referee.faults or _is_hopeless(gaps):
+        if name in checks.faults or _is_hopeless(gaps):
             return Race(statistics.fmean(gaps))
     capped = [index for index, row in enumerate(rows) if row["status"] == CAPPED]
-    whole = zip(capped, bench.results([trials[index] for index in capped]), strict=True)
-    while name not in referee.faults and _may_lead(rows, leader, measure):
+    whole = zip(capped, runner.results([trials[index] for index in capped]), strict=True)
+    while name not in checks.faults and _may_lead(rows, leader, measure):
         if (completed := next(whole, None)) is None:
             return Race(_mean_gap(rows, leader, measure), rows)
         index, rows[index] = completed
-        referee.hear(rows[index])
+        checks.add(rows[index])
     return Race(_mean_gap(rows, leader, measure))
 
 

@@ -124,7 +124,7 @@ def space_of(spec: Spec, training: Sequence[Puzzle[Any]], budget: float) -> Spac
     notes = [hurried] if probes.hurried else []
     space = Space(branches, _baseline(spec, family, outside) or branches[0].method, notes)
     is_alone = space.size == 1 and space.method(next(iter(space))).name == space.baseline.name
-    return _widened(space) if is_alone or not spec.methods else space
+    return _with_usual_sweeps(space) if is_alone or not spec.methods else space
 
 
 def _baseline(spec: Spec, family: str, outside: Sequence[Method]) -> Method | None:
@@ -161,7 +161,7 @@ def _branches(pattern: str, family: str, task: str, probes: _Probes) -> Iterator
         yield Branch(method, sweeps)
 
 
-def _widened(space: Space) -> Space:
+def _with_usual_sweeps(space: Space) -> Space:
     branches = [Branch(b.method, list(_usual_sweeps(b.method))) for b in space.branches]
     options = dict.fromkeys(sweep.option for branch in branches for sweep in branch.sweeps)
     if len(branches) == 1 and not options:

@@ -20,15 +20,14 @@ from clausework.experiments.running.runner import (
     opened_spec,
     warn_if_crowded,
 )
-from clausework.experiments.tuning.bench import Bench, OutOfTime
-from clausework.experiments.tuning.ledger import Ledger
-from clausework.experiments.tuning.referee import Referee
+from clausework.experiments.tuning.plans import Plans, with_sides
+from clausework.experiments.tuning.racing import Checks
+from clausework.experiments.tuning.runs import OutOfTime, Runner
 from clausework.experiments.tuning.space import Space, space_of
-from clausework.experiments.tuning.split import with_sides
 from clausework.puzzles.validation import whole_number
 
 if TYPE_CHECKING:
-    from clausework.experiments.tuning.finding import Tuning
+    from clausework.experiments.tuning.result import Tuning
     from clausework.experiments.tuning.search import Search
 
 #: Kept back for ending the workers and computing the interval, or a tenth of a short budget.
@@ -61,7 +60,7 @@ def tune(
         whole_number(trials, "trials", 1)
     _require_optuna()
     # These load Optuna and pandas, which counts against the budget.
-    from clausework.experiments.tuning.finding import Tuning
+    from clausework.experiments.tuning.result import Tuning
     from clausework.experiments.tuning.search import Search
 
     end = start + budget - min(_CLOSING_SECONDS, budget / 10)
@@ -73,35 +72,35 @@ def tune(
     measure = parsed.presentation.get("measure") or DEFAULT_MEASURE
     if measure.endswith("_seconds"):
         warn_if_crowded(jobs * parsed.threads[0])
-    referee, rows, stopped = Referee(measure), list[Row](), "interrupted"
+    checks, rows, stopped = Checks(measure), list[Row](), "interrupted"
     with open_journal(folder) as journal, ExitStack() as stack:
-        plans = len(journal.contents.plans)
-        ledger = Ledger(plan, instances, space.baseline, journal)
-        bench = stack.enter_context(closing(Bench(journal, jobs, ledger.keep_files_of)))
-        search = Search(space, ledger, bench, referee, progress or (lambda line: None))
+        recorded = len(journal.contents.plans)
+        plans = Plans(plan, instances, space.baseline, journal)
+        runner = stack.enter_context(closing(Runner(journal, jobs, plans.keep_files_of)))
+        search = Search(space, plans, runner, checks, progress or (lambda line: None))
         is_testing = False
         try:
             stopped = search.run(end, trials)
-            bench.stop()
-            if search.leader and search.leader.point and ledger.side(held_out=True):
-                is_testing, bench.deadline = True, end
-                _test(ledger.show(search.leader.method, held_out=True), bench, referee, rows)
+            runner.stop()
+            if search.leader and search.leader.point and plans.side(held_out=True):
+                is_testing, runner.deadline = True, end
+                _test(plans.show(search.leader.method, held_out=True), runner, checks, rows)
         except KeyboardInterrupt:
             stopped = "interrupted"
         # Ctrl-C while an earlier call is read back leaves that call's test on show.
-        if not is_testing and (stopped != "interrupted" or len(journal.contents.plans) > plans):
-            ledger.show(search.leader.method if search.leader else space.baseline, held_out=False)
+        if not is_testing and (stopped != "interrupted" or len(journal.contents.plans) > recorded):
+            plans.show(search.leader.method if search.leader else space.baseline, held_out=False)
     found = Tuning(
         best=search.leader.method.name if search.leader else None,
         baseline=space.baseline.name,
-        trained_on=_names(plan, ledger.side(held_out=False)),
-        tested_on=_names(plan, ledger.side(held_out=True)),
+        trained_on=_names(plan, plans.side(held_out=False)),
+        tested_on=_names(plan, plans.side(held_out=True)),
         measure=measure,
         tried=len(search.tried),
         stopped=stopped,
-        excluded=referee.faults,
-        failures=referee.failures(),
-        notes=_shortfalls(search, ledger, len(rows) // 2 if is_testing else None),
+        excluded=checks.faults,
+        failures=checks.failures(),
+        notes=_budget_notes(search, plans, len(rows) // 2 if is_testing else None),
     )
     found = _concluded(found, rows)
     for note in found.notes:
@@ -150,13 +149,13 @@ def _prepare(spec: Spec, folder: Path, budget: float) -> tuple[Plan, list[Row], 
     return replace(plan, spec=spec), instances, space
 
 
-def _test(trials: list[Trial], bench: Bench, referee: Referee, rows: list[Row]) -> None:
+def _test(trials: list[Trial], runner: Runner, checks: Checks, rows: list[Row]) -> None:
     """Add to `rows` pair by pair, so that it is fair whenever it is stopped."""
-    results = bench.results(trials)
+    results = runner.results(trials)
     with suppress(OutOfTime):
         for pair in zip(results, results, strict=True):
             for row in pair:
-                referee.hear(row)
+                checks.add(row)
             rows += pair
 
 
@@ -167,18 +166,18 @@ def _names(plan: Plan, side: list[Row]) -> list[str]:
     return list(dict.fromkeys(name for name in names if name in wanted))
 
 
-def _shortfalls(search: "Search", ledger: Ledger, pairs: int | None) -> list[str]:
+def _budget_notes(search: "Search", plans: Plans, pairs: int | None) -> list[str]:
     notes = []
     if search.length is not None:
-        planned = ledger.runs_per_method(held_out=False)
+        planned = plans.runs_per_method(held_out=False)
         notes.append(f"the budget allowed races of only {search.length:,} of {planned:,} runs")
-    if pairs is not None and pairs < (planned := ledger.runs_per_method(held_out=True)):
+    if pairs is not None and pairs < (planned := plans.runs_per_method(held_out=True)):
         notes.append(f"the test was cut short after {pairs:,} of {planned:,} pairs of runs")
     return notes
 
 
 def _concluded(found: "Tuning", rows: list[Row]) -> "Tuning":
-    from clausework.experiments.tuning.finding import tested
+    from clausework.experiments.tuning.result import tested
 
     faults, is_cut_short = found.excluded, found.stopped in ("budget", "interrupted")
     if found.best is None:

@@ -11,7 +11,7 @@ from clausework.experiments.reporting.cases import cases_of
 from clausework.experiments.reporting.contrasts import Pairing
 from clausework.experiments.reporting.rendering import format_number
 from clausework.experiments.reporting.results import to_frame
-from clausework.experiments.tuning.split import FEWEST_TO_TEST
+from clausework.experiments.tuning.plans import FEWEST_TO_TEST
 
 _STOPS = {
     "space": "all that there are",

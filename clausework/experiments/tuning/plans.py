@@ -1,26 +1,79 @@
-"""A search's plans in the journal, which label its runs and remember its split and candidates.
+"""The split into training and held-out instances, and the plans that record a search.
 
-Each candidate has a plan of the training instances. The last plan, which is what `report` and
-`load_results` show, has only the baseline and the winner.
+Plans in the journal label the runs, and remember the split and the candidates. Each candidate has
+a plan of the training instances. The last plan, which is what `report` and `load_results` show,
+has only the baseline and the winner.
 """
 
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from clausework.errors import InputError
+from clausework.experiments.planning.fingerprint import short_hash
 from clausework.experiments.planning.plan import Plan, Row, Trial
 from clausework.experiments.planning.presentation import Presentation
-from clausework.experiments.running.journal import Journal
+from clausework.experiments.running.journal import Contents, Journal
 from clausework.experiments.running.keeping import Keeper
 from clausework.experiments.running.runner import record_plan, say_what_changed
 from clausework.experiments.tuning.space import Point, Space
 from clausework.methods.method import Method
 from clausework.methods.names import resolve
 
+#: With fewer, one method can win on every instance by luck more than one time in twenty.
+FEWEST_TO_TEST = 6
+_FEWEST_TO_TRAIN = 3
 
-class Ledger:
+
+def with_sides(instances: Sequence[Row], seed: int, earlier: Contents) -> list[Row]:
+    """The instances with the column `held_out`, in an order that the seed and contents fix.
+
+    Half of them are held out. One that the journal knows stays on its side.
+    """
+    known = {
+        row["digest"]: row["held_out"]
+        for plan in earlier.plans
+        for row in plan["instances"]
+        if "held_out" in row
+    }
+    groups = sorted(_alike(instances), key=lambda rows: min(_random_key(row, seed) for row in rows))
+    sides = [{known[row["digest"]] for row in rows if row["digest"] in known} for rows in groups]
+    wanted = len(groups) // 2
+    if len(groups) >= FEWEST_TO_TEST + _FEWEST_TO_TRAIN:
+        wanted = max(wanted, FEWEST_TO_TEST)
+    wanted -= sides.count({True})
+    labelled = []
+    for rows, side in zip(groups, sides, strict=True):
+        if not side:
+            side, wanted = {wanted > 0}, wanted - 1
+        labelled += [{**row, "held_out": all(side)} for row in rows]
+    return labelled
+
+
+def _random_key(row: Row, seed: int) -> str:
+    return short_hash(f"{seed} {row['digest']}")
+
+
+def _alike(instances: Sequence[Row]) -> list[list[Row]]:
+    """Copies of a puzzle go together, and so does one puzzle under several settings."""
+    parents: dict[str, str] = {}
+
+    def root(key: str) -> str:
+        while parents.setdefault(key, key) != key:
+            key = parents[key]
+        return key
+
+    for row in instances:
+        parents[root(f"name {row['instance']}")] = root(row["digest"])
+    groups = defaultdict(list)
+    for row in instances:
+        groups[root(row["digest"])].append(row)
+    return list(groups.values())
+
+
+class Plans:
     def __init__(self, plan: Plan, instances: list[Row], baseline: Method, journal: Journal):
         """`instances` are the plan's, with their sides."""
         self.seed = plan.spec.seeds[0]

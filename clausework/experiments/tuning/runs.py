@@ -46,7 +46,7 @@ class _Started(NamedTuple):
     when: float
 
 
-class Bench:
+class Runner:
     """Its workers last from one candidate to the next, since starting one takes many runs' time."""
 
     def __init__(self, journal: Journal, jobs: int, keep: Callable[[Trial, Row], None]) -> None:
