@@ -10,8 +10,8 @@ from contextlib import suppress
 from random import Random
 
 from clausework import InputError
+from clausework.puzzles.files.known_formats import format_named
 from clausework.puzzles.files.reading import parse
-from clausework.puzzles.files.registry import format_named
 from clausework.puzzles.files.source import Source
 from tests.support.samples import samples
 

@@ -5,7 +5,7 @@ import io
 from PIL import Image
 
 from clausework import Berlekamp, Jigsaw, Nonogram
-from clausework.puzzles.files.registry import formats
+from clausework.puzzles.files.known_formats import formats
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.files.writing import serialise
 

@@ -17,8 +17,7 @@ app.add_typer(corpus_app, name="corpus")
 @corpus_app.command("list")
 def list_corpora(as_json: AsJson = False) -> None:
     """Show each set, its terms, and whether it is on this machine."""
-    from clausework.puzzles.files.corpora import missing_files
-    from clausework.puzzles.files.corpus_catalogue import corpora
+    from clausework.puzzles.files.corpora import corpora, missing_files
 
     rows = [
         {key: getattr(corpus, key) for key in _SHOWN}
@@ -40,8 +39,7 @@ def get(
     as_json: AsJson = False,
 ) -> None:
     """Download sets that are not here yet, and print their files."""
-    from clausework.puzzles.files.corpora import corpus
-    from clausework.puzzles.files.corpus_catalogue import corpus_named
+    from clausework.puzzles.files.corpora import corpus, corpus_named
 
     wanted = [corpus_named(name) for name in names]
     paths = [str(path) for entry in wanted for path in corpus(entry.name)]

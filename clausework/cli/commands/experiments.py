@@ -66,7 +66,7 @@ class Shown:
     ] = None
     labels: Annotated[
         list[str] | None,
-        Option("--label", "--labels", metavar="METHOD=LABEL", help="A short name. Repeatable."),
+        Option("--label", metavar="METHOD=LABEL", help="A short name. Repeatable."),
     ] = None
 
     @property

@@ -20,8 +20,8 @@ from clausework.options import options_of, settle, spell
 from clausework.puzzles.base import Puzzle
 from clausework.puzzles.families import family_named, setting_names
 from clausework.puzzles.files.corpora import corpus
+from clausework.puzzles.files.known_formats import formats
 from clausework.puzzles.files.reading import read_all
-from clausework.puzzles.files.registry import formats
 from clausework.puzzles.validation import parse_size, whole_number
 
 #: What every run may have a column for. A generator's option of such a name gets another.

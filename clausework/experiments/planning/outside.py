@@ -17,7 +17,7 @@ from clausework.methods.method import Method
 from clausework.methods.outcome import Status, Verdict, parse_count
 from clausework.puzzles.base import Puzzle, Solution
 from clausework.puzzles.families import family_named
-from clausework.puzzles.files.registry import format_named
+from clausework.puzzles.files.known_formats import format_named
 from clausework.puzzles.files.writing import serialise
 from clausework.worker import system
 from clausework.worker.run import Run

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from clausework.errors import InputError
 from clausework.puzzles.dimacs.clauses import MAX_VARIABLES, Clauses, words_in_chunks
 from clausework.puzzles.dimacs.model import Dimacs
-from clausework.puzzles.files.registry import Format, register
+from clausework.puzzles.files.known_formats import Format, register
 from clausework.puzzles.files.source import Source
 
 _LEADING_COMMENTS = r"(?:\s*+c[^\n]*+)*+\s*+"

@@ -1,18 +1,59 @@
-"""Getting a corpus: from the user's own copy, from the cache, or else by download."""
+"""Public puzzle sets, each pinned to one commit. None is part of this project.
 
+Their files come from the user's own copy, from the cache, or else by download.
+"""
+
+import csv
 import hashlib
 import logging
 import os
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
-from clausework.errors import InputError
-from clausework.puzzles.files.corpus_catalogue import Corpus, CorpusFile, corpus_named
+from clausework.errors import InputError, unknown_name
+from clausework.puzzles.families import families
 from clausework.puzzles.files.writing import inside
 
 _SERVER = "https://raw.githubusercontent.com"
 _TIMEOUT_SECONDS = 30
+
+
+class CorpusFile(NamedTuple):
+    name: str
+    path: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    summary: str
+    #: On GitHub.
+    repository: str
+    commit: str
+    terms: str
+    family: str
+    #: A CSV file with each file's corpus, name, path in the repository and checksum.
+    index: Path
+
+    @property
+    def files(self) -> list[CorpusFile]:
+        with self.index.open(encoding="utf-8", newline="") as file:
+            return [CorpusFile(*row) for corpus, *row in csv.reader(file) if corpus == self.name]
+
+
+def corpora() -> list[Corpus]:
+    return [corpus for family in families() if family.has("corpora") for corpus in family.corpora]
+
+
+def corpus_named(name: str) -> Corpus:
+    known = {corpus.name: corpus for corpus in corpora()}
+    if name not in known:
+        raise unknown_name("corpus", name, known)
+    return known[name]
 
 
 def corpus(name: str) -> list[Path]:

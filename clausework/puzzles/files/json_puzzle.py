@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from clausework.errors import InputError
 from clausework.puzzles.base import Puzzle
 from clausework.puzzles.families import families, family_named, family_names, shipped_family
+from clausework.puzzles.files.known_formats import Format, register
 from clausework.puzzles.files.limits import limit_lists
-from clausework.puzzles.files.registry import Format, register
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.validation import Field, keyword_arguments
 

@@ -11,7 +11,7 @@ from clausework.errors import InputError, unknown_name
 from clausework.options import options_of, settle
 from clausework.puzzles.base import Puzzle
 from clausework.puzzles.families import family_named
-from clausework.puzzles.files.registry import Claim, Format, format_named, formats
+from clausework.puzzles.files.known_formats import Claim, Format, format_named, formats
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.given import as_puzzle
 from clausework.puzzles.validation import SIDE_LIMIT

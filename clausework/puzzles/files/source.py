@@ -1,16 +1,18 @@
 """A file as people save it, turned into clean text. Every reader starts from here."""
 
+import importlib
+import io
 import logging
 import os
 import re
 import sys
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
 from clausework.errors import InputError
-from clausework.puzzles.files.compression import EXTENSION, unpacked
 from clausework.puzzles.validation import MAX_SIDE
 
 MAX_FILE_BYTES = 256 * 2**20
@@ -18,6 +20,12 @@ MAX_FILE_BYTES = 256 * 2**20
 KEYWORD_REACH = 2 * MAX_SIDE**2
 _HEAD_CHARACTERS = 100_000
 
+#: The module that unpacks what starts with each mark.
+_PACKERS = {rb"\x1f\x8b": "gzip", rb"\xfd7zXZ\x00|\x5d\x00\x00": "lzma", rb"BZh[1-9][1\x17]": "bz2"}
+_PACKED_EXTENSION = re.compile(r"\.(?:gz|xz|lzma|bz2)\Z", re.I)
+#: The marks of tar, zip, 7z and rar.
+_ARCHIVE = re.compile(rb".{257}ustar[\0 ][0 ][0\0]|PK\x03\x04|7z\xbc\xaf|Rar!\x1a", re.DOTALL)
+_CONTROL_CHARACTER = re.compile(r"[\x01-\x08\x0e-\x19]")
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "latin_1"]
 _LOOKALIKES = {
     "\0": "",  # what is left of UTF-16 that was saved without a byte order mark
@@ -56,9 +64,11 @@ class Source:
         except OSError as error:
             raise InputError(f"cannot read it: {error.strerror}", name) from None
         if data is not None and len(data) <= MAX_FILE_BYTES:
-            data = unpacked(data, name, MAX_FILE_BYTES + 1)
+            data = _unpacked(data, name, MAX_FILE_BYTES + 1)
         if data is None or len(data) > MAX_FILE_BYTES:
             raise InputError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB a file", name)
+        if _ARCHIVE.match(data):
+            raise InputError("it is an archive; unpack it, and name the files in it", name)
         return cls(name, data)
 
     def with_text(self, text: str) -> "Source":
@@ -69,20 +79,30 @@ class Source:
 
     @property
     def extension(self) -> str:
-        return os.path.splitext(EXTENSION.sub("", self.name))[1].lower()
+        return os.path.splitext(_PACKED_EXTENSION.sub("", self.name))[1].lower()
 
     @cached_property
     def text(self) -> str:
         """Decoded from UTF-8, UTF-16, UTF-32 or Latin-1, with `\\n` between lines."""
         from charset_normalizer import from_bytes
 
-        if (best := from_bytes(self.data, cp_isolation=_ENCODINGS, threshold=100.0).best()) is None:
+        # With nothing sampled, no encoding looks better than another, so valid UTF-8 is UTF-8.
+        matches = from_bytes(
+            self.data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        )
+        if (best := matches.best()) is None:
             raise self.error("it is not text")
         text = str(best)
         for odd, plain in _LOOKALIKES.items():
             if odd[0] in text:  # many times quicker than a search for two characters
                 text = text.replace(odd, plain)
         return text.rstrip("\x1a")
+
+    @property
+    def is_binary(self) -> bool:
+        """Latin-1 makes text of any bytes, and a reader might find digits in it."""
+        start = self.data[:_HEAD_CHARACTERS].rstrip(b"\0")
+        return bytes(8) in start or _CONTROL_CHARACTER.search(self.head.text) is not None
 
     @cached_property
     def lines(self) -> list[tuple[int, str]]:
@@ -125,6 +145,20 @@ class Source:
             if not is_integer(word):
                 raise self.error(f"{what} must be whole numbers, not {word[:40]!r}", line)
         return list(map(int, words))
+
+
+def _unpacked(data: bytes, name: str, most_bytes: int) -> bytes:
+    """The content of gzip, xz or bzip2 data, of which no more than `most_bytes` is unpacked."""
+    module = next((module for mark, module in _PACKERS.items() if re.match(mark, data)), None)
+    if module is None:
+        return data
+    from lzma import LZMAError
+
+    try:
+        with importlib.import_module(module).open(io.BytesIO(data)) as file:
+            return bytes(file.read(most_bytes))
+    except (OSError, EOFError, zlib.error, LZMAError) as error:
+        raise InputError(f"cannot unpack it: {error}", name) from None
 
 
 def fields(line: str) -> list[str]:

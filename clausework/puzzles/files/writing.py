@@ -8,8 +8,8 @@ from typing import Any
 
 from clausework.errors import InputError
 from clausework.puzzles.base import Puzzle
+from clausework.puzzles.files.known_formats import format_named, formats
 from clausework.puzzles.files.reading import PlainPuzzle, read, read_all
-from clausework.puzzles.files.registry import format_named, formats
 from clausework.puzzles.given import as_puzzle
 
 

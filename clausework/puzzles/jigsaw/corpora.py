@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from clausework.puzzles.files.corpus_catalogue import Corpus
+from clausework.puzzles.files.corpora import Corpus
 
 _corpus = partial(Corpus, family="jigsaw", index=Path(__file__).with_name("corpora.csv"))
 _OWEN = (

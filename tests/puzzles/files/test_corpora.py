@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 import clausework
-from clausework.puzzles.files.corpus_catalogue import Corpus, CorpusFile, corpora
+from clausework.puzzles.files.corpora import Corpus, CorpusFile, corpora
 from tests.support.data import DATA, needs_data
 from tests.support.running import cli, cli_json
 

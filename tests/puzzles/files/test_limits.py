@@ -7,7 +7,7 @@ import pytest
 import clausework
 from clausework import Berlekamp, Nonogram
 from clausework.puzzles.files import limits
-from clausework.puzzles.files.registry import formats
+from clausework.puzzles.files.known_formats import formats
 from clausework.puzzles.files.source import Source
 from tests.support.oversized import oversized_files
 

@@ -23,7 +23,7 @@ from clausework.puzzles.berlekamp.formats.blocks import (
 )
 from clausework.puzzles.berlekamp.formats.symbols import SYMBOLS, alphabet_of, lit_symbol
 from clausework.puzzles.berlekamp.model import Berlekamp, format_board
-from clausework.puzzles.files.registry import Claim, Format, register
+from clausework.puzzles.files.known_formats import Claim, Format, register
 from clausework.puzzles.files.source import Source, fields, is_integer
 from clausework.puzzles.validation import MAX_SIDE, SIDE_LIMIT
 

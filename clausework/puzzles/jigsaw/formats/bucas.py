@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from clausework.puzzles.files.registry import Format, register, sure_if_readable
+from clausework.puzzles.files.known_formats import Format, register, sure_if_readable
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.jigsaw import Jigsaw
 from clausework.puzzles.jigsaw.formats.assembly import Choices, Row, assemble

@@ -9,8 +9,8 @@ from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
 from clausework.errors import InputError
+from clausework.puzzles.files.known_formats import Claim, Format, register
 from clausework.puzzles.files.limits import limit_pieces
-from clausework.puzzles.files.registry import Claim, Format, register
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.jigsaw import Jigsaw
 from clausework.puzzles.jigsaw.formats.assembly import (

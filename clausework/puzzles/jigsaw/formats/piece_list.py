@@ -15,8 +15,8 @@ from itertools import pairwise
 from typing import Literal
 
 from clausework.errors import InputError
+from clausework.puzzles.files.known_formats import Claim, Format, register
 from clausework.puzzles.files.limits import limit_pieces, oversized
-from clausework.puzzles.files.registry import Claim, Format, register
 from clausework.puzzles.files.source import Source, fields, is_integer
 from clausework.puzzles.jigsaw import Jigsaw
 from clausework.puzzles.jigsaw.formats import frames

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
+from clausework.puzzles.files.known_formats import Claim, Format, register
 from clausework.puzzles.files.limits import oversized
-from clausework.puzzles.files.registry import Claim, Format, register
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.nonogram import Nonogram
 from clausework.puzzles.nonogram.model import MAX_COLOURS

@@ -10,8 +10,8 @@ from contextlib import suppress
 from itertools import dropwhile, groupby, islice
 
 from clausework.errors import InputError
+from clausework.puzzles.files.known_formats import Claim, Format, register
 from clausework.puzzles.files.limits import limit_lines
-from clausework.puzzles.files.registry import Claim, Format, register
 from clausework.puzzles.files.source import Source, fields
 from clausework.puzzles.nonogram import Nonogram
 from clausework.puzzles.nonogram.formats import sized

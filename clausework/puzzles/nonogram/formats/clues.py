@@ -1,4 +1,4 @@
-"""What the text formats share: lines of block lengths, and the puzzle that they make."""
+"""What the text formats share: the names of the two lists, their lines, and the puzzle."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -19,12 +19,39 @@ _LENGTH = r"\+?([0-9]{1,9})(?:\.0+)?"
 LETTER = r"[^\W\d_]?"
 _INKS = ("black", "red", "blue", "green", "orange", "purple", "brown", "teal", "magenta", "olive")
 
+_ENDINGS = ("", "s", "clue", "clues", "sclues", "hints", "rules", "constraints", "runs", "blocks")
+_BEGINNINGS = {"rows": ("row",), "columns": ("col", "column")}
+#: Each name in small letters, without the marks between its words.
+_LIST_OF = {
+    "clel": "rows",
+    "clec": "columns",
+    # After the direction in which the list runs down or along the page.
+    "ver": "rows",
+    "hor": "columns",
+    **{
+        name: field
+        for field, words in _BEGINNINGS.items()
+        for word in words
+        for ending in _ENDINGS
+        for name in (word + ending, f"{ending}{word}s")
+    },
+}
+
 
 class Clue(NamedTuple):
     line: int | None
     lengths: Sequence[int]
     #: The file's name for each block's colour; "" is its default colour.
     inks: Sequence[str] = ()
+
+
+def list_named(name: str) -> str | None:
+    """`rows` or `columns`, if that is what the name stands for.
+
+    >>> [list_named(name) for name in ("RowConstraints", "col_clues", "Column clues", "colours")]
+    ['rows', 'columns', 'columns', None]
+    """
+    return _LIST_OF.get(name.lower().replace("_", "").replace("-", "").replace(" ", ""))
 
 
 def uncommented(lines: Sequence[Text]) -> list[Text]:

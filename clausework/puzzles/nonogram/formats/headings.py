@@ -14,12 +14,12 @@ from clausework.puzzles.nonogram.formats.clues import (
     Text,
     assemble,
     counted_lines,
+    list_named,
     parse_clue,
     parse_side,
     uncommented,
     uncounted_lines,
 )
-from clausework.puzzles.nonogram.formats.names import list_named
 from clausework.puzzles.validation import MAX_SIDE
 
 _HEADING = re.compile(r'\[?([A-Za-z][A-Za-z_ -]{1,20}?)[\]\s",;:]*+(\d{1,9})?[\s",;:]*+')

@@ -14,10 +14,10 @@ from clausework.puzzles.files.json_puzzle import (
     puzzle_from_json,
     read_objects,
 )
-from clausework.puzzles.files.registry import Claim, Format, register
+from clausework.puzzles.files.known_formats import Claim, Format, register
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.nonogram import Nonogram
-from clausework.puzzles.nonogram.formats.names import list_named
+from clausework.puzzles.nonogram.formats.clues import list_named
 from clausework.puzzles.nonogram.model import UNDECIDED
 from clausework.puzzles.validation import MAX_SIDE
 

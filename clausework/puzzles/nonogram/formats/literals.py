@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from clausework.errors import InputError
+from clausework.puzzles.files.known_formats import Format, register, sure_if_readable
 from clausework.puzzles.files.limits import limit_lists
-from clausework.puzzles.files.registry import Format, register, sure_if_readable
 from clausework.puzzles.files.source import KEYWORD_REACH, Source
 from clausework.puzzles.nonogram import Nonogram
-from clausework.puzzles.nonogram.formats.names import list_named
+from clausework.puzzles.nonogram.formats.clues import list_named
 from clausework.puzzles.validation import MAX_SIDE
 
 #: Where a script has both of its lists under these names, other names are just variables.

@@ -3,8 +3,8 @@
 import re
 from itertools import groupby, islice
 
+from clausework.puzzles.files.known_formats import Format, register, sure_if_readable
 from clausework.puzzles.files.limits import oversized
-from clausework.puzzles.files.registry import Format, register, sure_if_readable
 from clausework.puzzles.files.source import KEYWORD_REACH, Source
 from clausework.puzzles.nonogram import Nonogram
 from clausework.puzzles.nonogram.formats.clues import Clue, assemble, parse_clue, parse_side

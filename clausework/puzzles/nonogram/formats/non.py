@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from clausework.errors import InputError
+from clausework.puzzles.files.known_formats import Format, register, sure_if_readable
 from clausework.puzzles.files.limits import limit_lines
-from clausework.puzzles.files.registry import Format, register, sure_if_readable
 from clausework.puzzles.files.source import KEYWORD_REACH, Source
 from clausework.puzzles.nonogram import Nonogram
 from clausework.puzzles.nonogram.formats.clues import (

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from clausework.puzzles.files.known_formats import Format, register, sure_if_readable
 from clausework.puzzles.files.limits import limit_lines, oversized
-from clausework.puzzles.files.registry import Format, register, sure_if_readable
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.nonogram import Nonogram
 from clausework.puzzles.nonogram.formats.clues import (

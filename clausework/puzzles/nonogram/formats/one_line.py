@@ -9,8 +9,8 @@ from contextlib import suppress
 from functools import partial
 
 from clausework.errors import InputError
+from clausework.puzzles.files.known_formats import Format, register, sure_if_readable
 from clausework.puzzles.files.limits import oversized
-from clausework.puzzles.files.registry import Format, register, sure_if_readable
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.nonogram import Nonogram
 from clausework.puzzles.nonogram.formats.clues import (

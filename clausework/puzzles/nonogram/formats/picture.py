@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from clausework.errors import InputError
+from clausework.puzzles.files.known_formats import Format, register
 from clausework.puzzles.files.limits import limit_row, oversized
-from clausework.puzzles.files.registry import Format, register
 from clausework.puzzles.files.source import KEYWORD_REACH, Source
 from clausework.puzzles.nonogram import Nonogram
 from clausework.puzzles.nonogram.formats import sized

@@ -12,8 +12,8 @@ from functools import partial
 from itertools import dropwhile, islice
 
 from clausework.errors import InputError
+from clausework.puzzles.files.known_formats import Format, register
 from clausework.puzzles.files.limits import MAX_LINES, limit_lines
-from clausework.puzzles.files.registry import Format, register
 from clausework.puzzles.files.source import Source, fields
 from clausework.puzzles.nonogram import Nonogram
 from clausework.puzzles.nonogram.formats.clues import (

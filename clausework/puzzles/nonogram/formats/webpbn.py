@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from clausework.puzzles.files.known_formats import Format, register
 from clausework.puzzles.files.limits import oversized
-from clausework.puzzles.files.registry import Format, register
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.nonogram import Nonogram
 from clausework.puzzles.nonogram.formats.clues import (
