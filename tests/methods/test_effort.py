@@ -1,5 +1,6 @@
 """A budget of conflicts, and the counters of a run that is stopped."""
 
+import sys
 from itertools import combinations
 
 import pytest
@@ -10,7 +11,7 @@ from clausework.methods.execution import Question
 from clausework.methods.names import resolve
 from clausework.methods.recorder import Recorder
 from clausework.worker.protocol import Ending
-from clausework.worker.run import Request
+from clausework.worker.run import Request, Run
 from tests.support.running import run_here
 
 ONE_CELL = clausework.Nonogram([[1]], [[1]])
@@ -33,10 +34,11 @@ def pigeons():
     ["sat/pigeons", "sat/pigeons/cadical300", "sat/pigeons/minisat22", "z3/pigeons"],
 )
 def test_a_budget_stops_the_search_at_the_same_point_each_time(pigeons, method):
-    first, second = (run_here(ONE_CELL, method, max_conflicts=200) for _ in range(2))
+    # In the worker, since Z3's search depends on the terms that its process has made before.
+    first, second = (clausework.solve(ONE_CELL, method, max_conflicts=200) for _ in range(2))
     assert (first.status, first.reason) == ("unknown", "exhausted")
     assert 200 < first.stats["conflicts"] < 400
-    assert first.stats == second.stats or method.startswith("z3")
+    assert first.stats == second.stats
 
 
 @pytest.mark.parametrize(
@@ -51,6 +53,48 @@ def test_a_budget_covers_all_calls_and_changes_no_search(method):
     short = run_here(board, method, limit=1, max_conflicts=needed - 1)
     assert (short.status, short.reason) == ("unknown", "exhausted")
     assert board.check(short.solutions[0])
+
+
+@pytest.mark.parametrize("number", [2**31 - 1, 2**32 - 1, 2**32 + 5, 2**64])
+@pytest.mark.parametrize("setting", ["max_conflicts", "seed", "timeout"])
+def test_no_number_is_too_wide_for_an_engine(pigeons, setting, number):
+    engines = ("cadical153", "cadical195", "cadical300", "glucose42", "minisat22", "lingeling")
+    for method in ["z3/pigeons:holes=5", *(f"sat/pigeons:holes=5/{name}" for name in engines)]:
+        assert run_here(ONE_CELL, method, **{setting: number}).status == "unsolvable", method
+
+
+def test_explain_takes_a_wide_budget_too(pigeons):
+    (found,) = clausework.explain(ONE_CELL, "sat/pigeons:holes=5", max_conflicts=2**32 - 1).values()
+    assert found.outcome.status == "unsolvable"
+
+
+def test_a_time_limit_that_comes_in_a_destructor_prints_nothing(monkeypatch, capsys):
+    class Term:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(sys, "unraisablehook", sys.__unraisablehook__)
+    with z3_session(Run(Request(timeout=60))):
+        Term()
+    assert capsys.readouterr().err == ""
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_an_error_inside_z3s_optimiser_is_raised_and_not_printed():
+    calls = []
+
+    def fails_once(model):
+        calls.append(model)
+        return 1 / (len(calls) - 1)
+
+    with z3_session(Run()) as session, pytest.raises(ZeroDivisionError):
+        session.optimise(fails_once)
+
+
+def z3_session(run):
+    method = resolve("z3/bitvector", "berlekamp")
+    encoded = method.encode(clausework.generate("berlekamp", 4, seed=1), run)
+    return method.engine.open(encoded.formula, run)
 
 
 def test_rows_say_exhausted_or_that_the_budget_had_no_effect():

@@ -25,10 +25,9 @@ class BudgetedSession(PySatSession):
         return [literal for literal, x in zip(assumptions, known_as, strict=True) if x in core]
 
     def _solve(self, assumptions: list[int]) -> Model | None:
-        if (left := self._stop_at - self.conflicts) > 0:
-            self._solver.conf_budget(left)
-            if (satisfiable := self._solver.solve_limited(assumptions)) is not None:
-                return self._answer(self._solver, satisfiable)
+        left = self._stop_at - self.conflicts
+        if left > 0 and (satisfiable := self._solve_within(left, assumptions)) is not None:
+            return self._answer(self._solver, satisfiable)
         self._report_counters(self._solver)
         raise OutOfConflicts(f"{self.engine} has spent its budget of conflicts")
 

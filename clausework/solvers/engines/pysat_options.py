@@ -11,7 +11,8 @@ from pathlib import Path
 
 from clausework.solvers.engines.parameters import Parameter, Parameters, by_name
 
-_MAX_INT = 2**31 - 1
+#: The solvers keep their numbers in a C int, in which a larger one silently wraps around.
+MAX_INT = 2**31 - 1
 _CADICAL_REFUSALS = {
     "checkfrozen": "CaDiCaL then aborts when it is asked a second question",
     "factor": "its new variables collide with ours, and CaDiCaL aborts",
@@ -65,7 +66,7 @@ def _choice(name: str, choices: str) -> Parameter:
 
 
 _GLUCOSE = by_name(
-    _number("rnd-seed", int, 1, _MAX_INT - 1),
+    _number("rnd-seed", int, 1, MAX_INT - 1),
     _number("rnd-freq", float, 0, 1),
     *(Parameter(name, None, bool) for name in ("rnd-init-act", "rnd-pol", "rnd-first-descent")),
 )
@@ -76,10 +77,10 @@ _ERGO = by_name(
     _choice("jw-mode", "none act pol-soft pol-hard full-soft full-hard"),
     *(_number(name, float, 0.001, 1) for name in ("cla-decay", "var-decay")),
     *(_number(name, int, 0, 2) for name in ("ccmin-mode", "phase-saving")),
-    _number("restart-first", int, 1, _MAX_INT),
-    _number("restart-inc", float, 1, _MAX_INT),
-    _number("min-learnts", int, 0, _MAX_INT),
-    _number("adapt-at", int, 0, _MAX_INT),
+    _number("restart-first", int, 1, MAX_INT),
+    _number("restart-inc", float, 1, MAX_INT),
+    _number("min-learnts", int, 0, MAX_INT),
+    _number("adapt-at", int, 0, MAX_INT),
     _number("reduce-by", float, 0, 1),
     *(Parameter(name, None, bool) for name in ("keep-bin", "lcm", "glucose-bump")),
 )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Model
@@ -13,6 +13,7 @@ from clausework.solvers.engines.clausal import ClausalSession
 from clausework.solvers.engines.parameters import Settings, in_declared_order
 from clausework.solvers.engines.pysat_options import (
     DECLARED_ORDER,
+    MAX_INT,
     WITH_DECLARED_ORDER,
     pysat_parameters,
 )
@@ -142,12 +143,16 @@ class PySatSession(ClausalSession):
     def _search(self, assumptions: list[int]) -> Model | None:
         solver, left = self._solver, self.run.conflicts_left
         with reporting_if_stopped(self.engine, self.run, partial(self._report_counters, solver)):
-            if left is None or not (self.abilities.budget and self.abilities.counters):
-                satisfiable = solver.solve(assumptions=assumptions)
-            else:
-                solver.conf_budget(left + 1)
-                satisfiable = solver.solve_limited(assumptions)
+            satisfiable = self._solve_within(None if left is None else left + 1, assumptions)
         return self._answer(solver, satisfiable)
+
+    def _solve_within(self, conflicts: int | None, assumptions: list[int]) -> bool | None:
+        """None if it stopped itself. A budget that it cannot take is judged after the call."""
+        can_stop = self.abilities.budget and self.abilities.counters
+        if conflicts is None or conflicts > MAX_INT or not can_stop:
+            return cast(bool | None, self._solver.solve(assumptions=assumptions))
+        self._solver.conf_budget(conflicts)
+        return cast(bool | None, self._solver.solve_limited(assumptions))
 
     def _report_counters(self, solver: Any) -> None:
         if self.abilities.counters:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from random import Random
@@ -30,6 +31,12 @@ _COUNTERS = {
 }
 
 
+def _report_unless_interrupted(unraisable: Any) -> None:
+    """The time limit's SIGINT can come between two searches, in the destructor of a term."""
+    if unraisable.exc_type is not KeyboardInterrupt:
+        sys.__unraisablehook__(unraisable)
+
+
 class _Z3Model(Model):
     def __init__(self, formula: SmtBuilder, model: Any) -> None:
         self._formula, self._model = formula, model
@@ -50,6 +57,8 @@ class Z3Session(Session):
     ) -> None:
         super().__init__(engine, formula, run, settings)
         self._z3 = run.load("z3")
+        if run.request.timeout:
+            sys.unraisablehook = _report_unless_interrupted
         self._solver = new_solver(self.settings, formula.logic)
         self._variable_count = formula.variable_count
         #: The latest counters of the solver (True) and of `Optimize` (False).
@@ -169,15 +178,23 @@ class Z3Session(Session):
             for literal, weight in self.formula.weighted_objective.terms:
                 optimizer.add_soft(self.formula.term(-literal), weight)
 
+        failures: list[BaseException] = []
+
         def offer(found: Any) -> None:
             # A model from the middle of the search may break the hard constraints.
             model = _Z3Model(self.formula, found)
-            with self.run.untimed():
-                if self._z3.is_true(model.value(self._z3.And(hard))):
-                    improved(model)
+            try:
+                with self.run.untimed():
+                    if not failures and self._z3.is_true(model.value(self._z3.And(hard))):
+                        improved(model)
+            except BaseException as error:  # ctypes would print it, and go on
+                failures.append(error)
 
         optimizer.set_on_model(offer)
-        return self._answer(optimizer)
+        best = self._answer(optimizer)
+        if failures:
+            raise failures[0]
+        return best
 
 
 register(

@@ -165,11 +165,9 @@ class _TracedSession(PySatSession):
 
     def search(self) -> bool | None:
         """Whether there is a model; None if the budget of conflicts ran out first."""
-        solver, left = self._solver, self.run.conflicts_left
-        if left is not None:
-            solver.conf_budget(left + 1)
-        is_satisfiable: bool | None = solver.solve() if left is None else solver.solve_limited()
-        lrat.flush(solver)
+        left = self.run.conflicts_left
+        is_satisfiable = self._solve_within(None if left is None else left + 1, [])
+        lrat.flush(self._solver)
         return is_satisfiable
 
     @property
