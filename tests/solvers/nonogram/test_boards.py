@@ -131,3 +131,12 @@ def test_a_search_that_dies_proves_nothing():
     assert list(race([die, lambda: ["a solution"]], Run())) == ["a solution"]
     with pytest.raises(Undecided):
         list(race([die, die], Run()))
+
+
+def test_an_error_in_a_race_is_the_runs_error(capfd):
+    def waits():
+        yield from multiprocessing.Event().wait()
+
+    with pytest.raises(clausework.ClauseworkError, match="failed: ZeroDivisionError"):
+        list(race([waits, lambda: [1 / 0]], Run()))
+    assert capfd.readouterr().err == ""

@@ -2,11 +2,10 @@
 
 import multiprocessing
 from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import suppress
 from multiprocessing.connection import wait
 from typing import Any
 
-from clausework.errors import Undecided
+from clausework.errors import ClauseworkError, Undecided
 from clausework.puzzles.nonogram import NonogramSolution
 from clausework.worker.run import Exhausted, Run
 
@@ -34,6 +33,8 @@ def race(racers: Sequence[Racer], run: Run) -> Generator[NonogramSolution, None,
                 continue
             if kind == "finished":
                 return
+            if kind == "failed":
+                raise ClauseworkError(f"a search failed: {payload}")
             if kind == "solution":
                 yield payload
             else:
@@ -52,8 +53,13 @@ def _race(racer: Racer, run: Run, outbox: Any, reports_counters: bool) -> None:
             outbox.send((kind, payload))
 
     run.send = send
-    # A racer that has spent its conflicts drops out. The first one's counters end the run.
-    with suppress(Exhausted):
+    try:
         for solution in racer():
             outbox.send(("solution", solution))
         outbox.send(("finished", None))
+    except Exhausted:
+        pass  # it drops out, and the first one's counters end the run
+    except MemoryError:
+        pass  # it drops out too, as one that the system kills does
+    except Exception as error:
+        outbox.send(("failed", f"{type(error).__name__}: {error}"))
