@@ -16,7 +16,11 @@ import numba
 from numba.core import event
 
 from clausework import solvers
+from clausework.errors import Unsupported
 from clausework.solvers.kernel_cache import cached
+
+if numba.config.DISABLE_JIT:  # the kernels use machine instructions, which Python cannot run
+    raise Unsupported("this needs compiled kernels, so unset NUMBA_DISABLE_JIT")
 
 F = TypeVar("F", bound=Callable[..., Any])
 

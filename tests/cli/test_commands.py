@@ -105,3 +105,8 @@ def test_bad_input_gets_one_message(arguments, message, tmp_path):
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
     assert done.stderr.count("\n") == 1
+
+
+def test_a_long_name_stands_apart_from_its_tasks():
+    listed = cli("methods", "--family", "berlekamp").stdout
+    assert "sat/prefix-bounds/cadical195:branching=declared solve unique" in listed

@@ -10,6 +10,7 @@ from clausework.errors import InputError
 from clausework.methods.registry import algorithms
 from clausework.puzzles.families import family_names
 from clausework.solvers import kernel_cache, kernels
+from tests.support.running import ENVIRONMENT, cli
 
 _ONE_MODULE = "clausework.solvers.nonogram.native.compiled"
 
@@ -30,3 +31,12 @@ def test_it_reports_each_module_and_fails_if_nothing_can_be_kept(monkeypatch, ca
     kernel_cache.unkept.add("probe")
     with pytest.raises(InputError, match="NUMBA_CACHE_DIR"):
         compile_kernels()
+
+
+@pytest.mark.parametrize(
+    "arguments", [["compile"], ["solve", "example:berlekamp", "--method", "native/enumerate"]]
+)
+def test_without_the_compiler_the_variable_is_named(arguments, monkeypatch):
+    monkeypatch.setitem(ENVIRONMENT, "NUMBA_DISABLE_JIT", "1")
+    done = cli(*arguments)
+    assert (done.returncode, "unset NUMBA_DISABLE_JIT" in done.stderr) == (2, True)

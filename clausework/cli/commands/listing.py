@@ -38,7 +38,7 @@ def methods(
         print(name)
         engines: dict[str, None] = {}
         for method in registered(name).values():
-            print(f"  {method.name:<40}{' '.join(method.tasks)}")
+            print(f"  {method.name:<39} {' '.join(method.tasks)}")
             for option in (option for option in method.options.values() if option not in _OF_ALL):
                 values = dict.fromkeys([option.default, *option.choices])
                 print(f"      :{option.name}={'|'.join(map(spell, values))}")
