@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import clausework
 from clausework import Berlekamp
-from clausework.solvers.berlekamp.native import bounds
+from clausework.solvers.berlekamp.native import bounds, local_search
 from clausework.solvers.berlekamp.native.exact import optimum, reaching
 from clausework.solvers.berlekamp.native.planning import SEARCHES
 from clausework.solvers.berlekamp.native.problem import Problem
@@ -136,3 +136,15 @@ def test_threads_end_when_the_reader_leaves_or_a_part_fails():
     for thread in set(threading.enumerate()) - before:
         thread.join(30)
         assert not thread.is_alive()
+
+
+def test_local_search_finds_the_same_boards_however_slow_the_machine(monkeypatch):
+    def reported(seconds):
+        monkeypatch.setattr(Run, "seconds", seconds)
+        reports = []
+        run = Run(Request(timeout=10), lambda *report: reports.append(report))
+        with pytest.raises(clausework.Undecided, match="did not meet the bound"):
+            next(local_search.solutions(clausework.generate("berlekamp", 11, seed=1), run))
+        return reports
+
+    assert reported(0.0) == reported(11.0)

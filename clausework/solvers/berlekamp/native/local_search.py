@@ -1,6 +1,5 @@
 """A good board for any size, and how far from optimal it can be at most."""
 
-import time
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
@@ -19,17 +18,15 @@ _MOST_SWEEPS, _UNLIMITED_SWEEPS = 200, 100
 
 
 def _anneals(problem: Problem, run: Run, seed: int) -> Iterator[tuple[Any, int]]:
-    """Ever slower ones, of which the last still ends within the time limit."""
+    """Ever slower ones. They are counted, so a seed gives the same boards on every machine."""
     annealer, switches = Annealer(problem, seed), problem.m + problem.n
     # With a time limit it goes on, unless the board is so small that nothing can be left to find.
     left = _UNLIMITED_SWEEPS * switches * (1 << problem.m // 4 if run.request.timeout else 1)
     sweeps = _FIRST_SWEEPS
-    while left > 0 and run.seconds_left > 0:
-        start = time.perf_counter()
+    while left > 0:
         yield polished(problem, annealer.row_set(sweeps))
         left -= sweeps
-        affordable = 0.7 * run.seconds_left * sweeps / (time.perf_counter() - start)
-        sweeps = int(max(_FIRST_SWEEPS, min(2 * sweeps, _MOST_SWEEPS * switches, left, affordable)))
+        sweeps = max(_FIRST_SWEEPS, min(2 * sweeps, _MOST_SWEEPS * switches, left))
 
 
 def solutions(puzzle: Berlekamp, run: Run) -> Iterator[BerlekampSolution]:
@@ -42,7 +39,7 @@ def solutions(puzzle: Berlekamp, run: Run) -> Iterator[BerlekampSolution]:
     if solver.excess == solver.bound:
         yield from solver.boards(solver.row_set)
         raise Undecided("local search cannot tell whether there are more optimal boards")
-    raise Undecided("timeout" if run.seconds_left <= 0 else "local search did not meet the bound")
+    raise Undecided("local search did not meet the bound")
 
 
 def warm_up() -> None:
