@@ -91,8 +91,20 @@ def test_a_mistake_is_placed(function, offset, cause):
     assert outcome.reason.startswith(f"{__file__}:{line}: {cause}")
 
 
-def test_compiling_is_off_the_clock():
+def test_compiling_is_off_the_clock(monkeypatch):
     import numba
+    from numba.core import event
+
+    class Clock(event.Listener):
+        """It moves only while numba compiles."""
+
+        now = 1.0
+
+        def on_start(self, compilation):
+            self.now += 1
+
+        def on_end(self, compilation):
+            pass
 
     @numba.njit
     def fits(grid):
@@ -102,10 +114,12 @@ def test_compiling_is_off_the_clock():
         grids = (np.array(cells).reshape(2, 2) for cells in product((0, 1), repeat=4))
         return filter(fits, grids)
 
-    start = time.perf_counter()
-    outcome = outcome_of(mine, DIAGONALS)
-    assert outcome.count == 2
-    assert outcome.seconds.total < (time.perf_counter() - start) / 2
+    clock = Clock()
+    monkeypatch.setattr(time, "perf_counter", lambda: clock.now)
+    with event.install_listener("numba:compile", clock):
+        outcome = outcome_of(mine, DIAGONALS)
+    assert (outcome.count, outcome.seconds.total) == (2, 0)
+    assert clock.now > 1
 
 
 @pytest.mark.parametrize("family", family_names())

@@ -15,7 +15,16 @@ pytestmark = needs_data
 
 CONVENTIONS = {"labelled": "labelled", "distinct": "distinct", "up-to-rotation": "up_to_rotation"}
 COUNTED = [row for row in expected("jigsaw") if all(row[key] for key in CONVENTIONS.values())]
-OTHERS = [row for row in expected("jigsaw") if row not in COUNTED]
+
+
+def known_bounds(row):
+    """On the number of boards up to rotation."""
+    if count := row["up_to_rotation"] or row["published_up_to_rotation"]:
+        return int(count), int(count)
+    return {"yes": (1, math.inf), "no": (0, 0)}.get(row["satisfiable"])
+
+
+OTHERS = [row for row in expected("jigsaw") if row not in COUNTED and known_bounds(row)]
 
 
 def cells(row):
@@ -37,12 +46,14 @@ def test_all_three_counts(row):
 @pytest.mark.full
 @pytest.mark.parametrize("row", OTHERS, ids=lambda row: row["file"])
 def test_no_other_row_is_contradicted(row):
+    """These are hard, so the count may stay unknown."""
     outcome = clausework.count(reference(row["file"]), timeout=2)
-    published = int(row["published_up_to_rotation"] or 0)
-    assert outcome.status in ("counted", "unknown")
+    least, most = known_bounds(row)
     if outcome.status == "counted":
-        assert outcome.count == (published or outcome.count) >= (row["satisfiable"] == "yes")
-    assert outcome.learnt.get("at_least", 0) <= (published or math.inf)
+        assert least <= outcome.count <= most
+    else:
+        assert (outcome.status, outcome.reason) == ("unknown", "timeout")
+        assert outcome.learnt.get("at_least", 0) <= most
 
 
 @pytest.mark.parametrize(
