@@ -19,7 +19,7 @@ LAYERS = [
     *("puzzles", "encodings", "worker", "solvers", "methods", "trust", "experiments"),
     *("console", "", *sorted(FACES), "cli"),
 ]
-#: These may name a family: the declarations, the public names, and the paths of release 0.1.
+#: These may name a family: the declarations, the public names, and a path that the manual shows.
 NAMING = {"puzzles/declarations.py", "__init__.py", "solvers/textbook/jigsaw.py"}
 HEAVY = {"numba", "numpy", "pandas", "z3", "networkx", "matplotlib", "pooch"}
 
@@ -76,10 +76,13 @@ def test_no_shared_file_names_a_family():
     assert words_of_code(ROOT / "clausework/puzzles/declarations.py") >= forbidden
 
 
-@pytest.mark.parametrize("folder", ["solvers/*/native", "solvers/*/textbook", "puzzles"])
-def test_native_code_uses_no_sat_solver(folder):
+@pytest.mark.parametrize(
+    "pattern", ["solvers/*/native/*", "solvers/textbook/*", "**/textbook", "puzzles/**/*"]
+)
+def test_native_code_uses_no_sat_solver(pattern):
     solvers = ("pysat", "z3", "clausework.solvers.engines", "clausework.encodings")
-    assert [(p, m) for p in files(folder) for m in imports(p) if m.startswith(solvers)] == []
+    assert (paths := list(ROOT.glob(f"clausework/{pattern}.py")))
+    assert [(p, m) for p in paths for m in imports(p) if m.startswith(solvers)] == []
 
 
 def test_no_solver_uses_a_checker():

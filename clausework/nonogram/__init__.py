@@ -1,8 +1,8 @@
-"""What only nonograms have: design, deduction by levels, line solving, the textbook algorithms."""
+"""What only nonograms have: design, deduction by levels, line solving, the textbook algorithms.
 
-from clausework.nonogram.deduction import Deduction, deduce
-from clausework.nonogram.designer import Design, design
-from clausework.puzzles.nonogram.lines import solve_line
-from clausework.solvers.nonogram import textbook
+The names are those of `__init__.pyi`. Every nonogram question loads `textbook`, and not the rest.
+"""
 
-__all__ = ["Deduction", "Design", "deduce", "design", "solve_line", "textbook"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -15,12 +15,9 @@ family(
     decoder="clausework.encodings.berlekamp.decoder:BerlekampDecoder",
     count_models="clausework.encodings.berlekamp.counting:count",
     certificate_v1="clausework.encodings.berlekamp.certificate_v1",
-    solvers=[
-        "clausework.solvers.berlekamp.native.methods",
-        "clausework.solvers.berlekamp.textbook.methods",
-    ],
-    baseline="clausework.solvers.berlekamp.baseline:BASELINE",
-    choose="clausework.solvers.berlekamp.auto:choose",
+    solvers=["clausework.solvers.berlekamp.methods", "clausework.solvers.berlekamp.textbook"],
+    baseline="clausework.solvers.berlekamp.methods:BASELINE",
+    choose="clausework.solvers.berlekamp.methods:choose",
     commands="clausework.berlekamp.commands:berlekamp",
     settings=[Flag("presses", int, "Berlekamp: exactly this many presses.")],
     reading=[Flag("lit", str, "Boards: the symbol or sign of a lit bulb.")],
@@ -57,7 +54,7 @@ family(
     solvers=[
         "clausework.solvers.jigsaw.native.methods",
         "clausework.solvers.jigsaw.portfolio",
-        "clausework.solvers.jigsaw.textbook.methods",
+        "clausework.solvers.textbook.jigsaw",
     ],
     auto="hybrid/portfolio",
     reading=[
@@ -85,9 +82,9 @@ family(
     count_models="clausework.encodings.registry:count_projections",
     certificate_v1="clausework.encodings.nonogram.certificate_v1",
     solvers=[
-        "clausework.solvers.nonogram.hybrid.methods",
+        "clausework.solvers.nonogram.hybrid",
         "clausework.solvers.nonogram.native.methods",
-        "clausework.solvers.nonogram.textbook.methods",
+        "clausework.nonogram.textbook",
     ],
     preprocess="clausework.solvers.nonogram.native.methods:PREPROCESSOR",
     auto="hybrid/order",

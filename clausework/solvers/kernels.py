@@ -1,4 +1,4 @@
-"""The decorators of every numba kernel. Importing this module imports numba.
+"""What every numba kernel is made with: decorators and bit instructions. This imports numba.
 
 A module of kernels defines `warm_up()`, which calls each on a tiny input, and is reached through
 `Run.load`, so that neither its import nor its compilation is ever timed.
@@ -13,7 +13,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import types
 from numba.core import event
+from numba.extending import intrinsic
 
 from clausework import solvers
 from clausework.errors import Unsupported
@@ -86,3 +88,24 @@ class _Progress(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _Progress())
+
+
+@intrinsic
+def popcount(typing_context: Any, word: Any) -> Any:
+    """The number of set bits, as an int64."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.cast(builder, builder.ctpop(arguments[0]), word, types.int64)
+
+    return types.int64(word), generate
+
+
+@intrinsic
+def trailing_zeros(typing_context: Any, word: Any) -> Any:
+    """The position of the lowest set bit, as an int64; the word's width for 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        zeros = builder.cttz(arguments[0], context.get_constant(types.boolean, False))
+        return context.cast(builder, zeros, word, types.int64)
+
+    return types.int64(word), generate

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from clausework.cli.commands.compiling import compile_kernels
+from clausework.cli.commands.installation import compile_kernels
 from clausework.errors import InputError
 from clausework.methods.registry import algorithms
 from clausework.puzzles.families import family_names

@@ -117,4 +117,4 @@ def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda n: None if n == "pyganak" else find(n))
     with pytest.raises(InputError, match="pip install pyganak"):
         resolve("sat/block-position/ganak", "nonogram")
-    assert not any("ganak" in method.name for method in clausework.methods("nonogram"))
+    assert not any("ganak" in method.name for method in clausework.list_methods("nonogram"))

@@ -62,7 +62,7 @@ def test_patterns():
 
 
 def test_every_listed_method_resolves_to_itself():
-    listed = clausework.methods()
+    listed = clausework.list_methods()
     assert {method.family for method in listed} == {"nonogram", "jigsaw", "berlekamp", "dimacs"}
     for method in listed:
         assert resolve(method.name, method.family).name == method.name

@@ -22,7 +22,7 @@ def every_task(family):
         "unique": clausework.unique(puzzle, method + "/glucose4").status == "unique",
         "count": clausework.count(puzzle, method).count,
         "encoded": "p cnf" in clausework.encode(puzzle, "mine", to="cnf").text,
-        "listed": "sat/mine/cadical195" in [m.name for m in clausework.methods(family)],
+        "listed": "sat/mine/cadical195" in [m.name for m in clausework.list_methods(family)],
     }
 """
 

@@ -8,8 +8,12 @@ import pytest
 
 import clausework
 from clausework.experiments.running.environment import environment
-from clausework.worker.client import Worker
 from tests.support.running import ENVIRONMENT
+
+AS_ON_WINDOWS = """import os, signal, sys
+del os.fork, signal.SIGCHLD, signal.SIGKILL
+sys.modules["fcntl"] = sys.modules["resource"] = None
+"""
 
 
 @pytest.mark.parametrize("threads", [2, 1])
@@ -28,21 +32,16 @@ def test_cores_are_those_that_the_process_may_use(monkeypatch):
     assert environment()["cores"] == 1
 
 
-def test_python_on_windows_is_pointed_to_wsl(monkeypatch):
-    monkeypatch.delattr(os, "fork")
-    for attempt in (lambda: clausework.solve("example:jigsaw"), lambda: clausework.run, Worker):
-        with pytest.raises(clausework.ClauseworkError, match="WSL"):
-            attempt()
+@pytest.mark.parametrize("function", ["solve", "compare"])
+def test_python_on_windows_is_pointed_to_wsl(function):
+    script = f"{AS_ON_WINDOWS}import clausework\nclausework.{function}('example:jigsaw')"
+    command = [sys.executable, "-c", script]
+    done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True)
+    assert "ClauseworkError: Linux or macOS is needed; on Windows" in done.stderr
 
 
 def test_the_command_on_windows_is_pointed_to_wsl():
-    script = (
-        "import os, signal, sys\n"
-        "del os.fork, signal.SIGCHLD, signal.SIGKILL\n"
-        "sys.modules['fcntl'] = sys.modules['resource'] = None\n"
-        "from clausework.cli import main\n"
-        "main(['solve', 'example:nonogram'])"
-    )
+    script = f"{AS_ON_WINDOWS}from clausework.cli import main\nmain(['solve', 'example:nonogram'])"
     command = [sys.executable, "-c", script]
     done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)

@@ -15,7 +15,7 @@ from clausework.methods.names import resolve
 from clausework.methods.recorder import Recorder
 from clausework.solvers.berlekamp.native import arrays
 from clausework.solvers.jigsaw.native import uncompiled as jigsaw_tries
-from clausework.solvers.nonogram.hybrid import uncompiled as nonogram_tries
+from clausework.solvers.nonogram import hybrid
 from clausework.solvers.nonogram.native import deduction, solver
 from clausework.worker.job import execute
 from clausework.worker.run import Request
@@ -89,8 +89,8 @@ def test_a_nonogram_has_the_same_answers_and_level_whichever_budget_runs_out(
 ):
     monkeypatch.setattr(solver, "_PLAIN_FEW_SOLUTIONS", 0)
     monkeypatch.setattr(solver, "_PLAIN_ALL_SOLUTIONS", 0)
-    monkeypatch.setattr(nonogram_tries, "_LINES_PER_CELL_FOR_A_LEVEL", 0)
-    monkeypatch.setattr(nonogram_tries, "_CONFLICTS", conflicts)
+    monkeypatch.setattr(hybrid, "_LINES_PER_CELL_FOR_A_LEVEL", 0)
+    monkeypatch.setattr(hybrid, "_CONFLICTS", conflicts)
     monkeypatch.setattr(deduction, "_PLAIN_PROBING_LINES", lines)
     ways = set()
     for puzzle in [*map(_nonogram, range(18)), generate("nonogram", 11, kind="dom")]:

@@ -18,7 +18,7 @@ import clausework
 from clausework import Berlekamp, CheckFailed, InputError, Interrupted, Nonogram, Unsupported
 from clausework.methods.names import resolve
 from clausework.puzzles.files import images
-from clausework.trust.explaining import explainer, places, traces
+from clausework.trust.explaining import attribution, explainer, records
 from clausework.trust.explaining.records import Record, Search
 from clausework.trust.naming import EXCLUSION
 from clausework.worker.run import Run
@@ -227,20 +227,20 @@ TRACE = (
 
 
 def test_a_trace_by_hand(monkeypatch):
-    monkeypatch.setattr(traces, "_BLOCK_BYTES", 7)
+    monkeypatch.setattr(records, "_BLOCK_BYTES", 7)
     are_units = bytes([1, 0, 0, 0, 0, 0])
-    assert traces.read_trace(io.BytesIO(TRACE), are_units) == (2, {4: 2, 5: 1}, [1, 2, 3, 4, 6])
-    assert traces.read_trace(io.BytesIO(TRACE[:-3]), are_units) == (2, {4: 2, 5: 1}, None)
+    assert records.read_trace(io.BytesIO(TRACE), are_units) == (2, {4: 2, 5: 1}, [1, 2, 3, 4, 6])
+    assert records.read_trace(io.BytesIO(TRACE[:-3]), are_units) == (2, {4: 2, 5: 1}, None)
 
 
 def test_a_long_trace_is_not_held_in_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(traces, "_BLOCK_BYTES", 10_000)
+    monkeypatch.setattr(records, "_BLOCK_BYTES", 10_000)
     with Record(tmp_path, 0).trace.open("w+b") as trace:
         trace.writelines(b"%d 1 2 0 %s%d 0\n" % (n, b"1 " * 500, n - 1) for n in range(3, 3000))
         trace.write(b"3000 0 2999 0\n")
         trace.seek(0)
         tracemalloc.start()
-        reading = traces.read_trace(trace, bytes(2))
+        reading = records.read_trace(trace, bytes(2))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     assert reading.needed == [1, 2]
@@ -266,7 +266,7 @@ def test_where_a_variable_lies(puzzle, method, name, cells):
     variables = range(1, formula.variable_count + 1)
     chosen = next(v for v in variables if (formula.name_of(v) or "").startswith(name))
     search = Search("", formula.groups, decoder.board(), [None] * len(variables), [], [])
-    heat = places.heat_of(search, {chosen: 5})
+    heat = attribution.heat_of(search, {chosen: 5})
     found = {(r, c): x for r, row in enumerate(heat.cells) for c, x in enumerate(row) if x}
     assert found == pytest.approx(dict.fromkeys(cells, 1 / len(cells)))
 

@@ -1,6 +1,7 @@
 """`solve`, `unique`, `count` and `verify`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
@@ -34,13 +35,32 @@ PuzzleNames = Annotated[
 ]
 
 
-def _only_puzzle(puzzles: list[Named], **for_one: str | None) -> Any:
-    """None if there are several, with which the flags `for_one` must not be given."""
-    if len(puzzles) == 1:
-        return puzzles[0].puzzle
-    for flag in (flag for flag, value in for_one.items() if value is not None):
-        raise InputError(f"--{flag} is for one puzzle, not {len(puzzles)}; FILE#1 picks the first")
-    return None
+@dataclass
+class _Asking:
+    """The flags that `solve`, `unique` and `count` share."""
+
+    proof: Proof = None
+    jobs: Jobs = 1
+    as_json: AsJson = False
+
+    def ask(
+        self,
+        task: str,
+        puzzles: list[Named],
+        how: Solving,
+        wanted: int | None,
+        image: str | None = None,
+        **arguments: Any,
+    ) -> None:
+        """`wanted` solutions settle the task, and `arguments` say so to its function."""
+        if len(puzzles) == 1:
+            one = partial(getattr(clausework, task), puzzles[0].puzzle, how.method, **arguments)
+            return answer(partial(one, proof=self.proof, **how.settings), self.as_json, image)
+        for flag, value in {"image": image, "proof": self.proof}.items():
+            if value is not None:
+                hint = "FILE#1 picks the first"
+                raise InputError(f"--{flag} is for one puzzle, not {len(puzzles)}; {hint}")
+        answer_each(task, puzzles, wanted, how, self.jobs, self.as_json)
 
 
 @app.command()
@@ -49,66 +69,32 @@ def solve(
     names: PuzzleNames,
     how: Solving,
     reading: Reading,
+    asking: _Asking,
     every: Annotated[bool, Option("--all", help="List every solution.")] = False,
     limit: Limit = None,
     image: Image = None,
-    proof: Proof = None,
-    jobs: Jobs = 1,
-    as_json: AsJson = False,
 ) -> None:
     """Find a solution, or all of them."""
-    puzzles = read_each(names, reading)
-    if (parsed := _only_puzzle(puzzles, image=image, proof=proof)) is None:
-        wanted = limit if every or limit is not None else 1
-        return answer_each("solve", puzzles, wanted, how, jobs, as_json)
-    answer(
-        lambda: clausework.solve(
-            parsed, how.method, all=every, limit=limit, proof=proof, **how.settings
-        ),
-        as_json,
-        image,
-    )
+    wanted = limit if every or limit is not None else 1
+    asking.ask("solve", read_each(names, reading), how, wanted, image, all=every, limit=limit)
 
 
 @app.command()
 @with_groups
 def unique(
-    names: PuzzleNames,
-    how: Solving,
-    reading: Reading,
-    image: Image = None,
-    proof: Proof = None,
-    jobs: Jobs = 1,
-    as_json: AsJson = False,
+    names: PuzzleNames, how: Solving, reading: Reading, asking: _Asking, image: Image = None
 ) -> None:
     """Settle whether there is exactly one solution."""
-    puzzles = read_each(names, reading)
-    if (parsed := _only_puzzle(puzzles, image=image, proof=proof)) is None:
-        return answer_each("unique", puzzles, 2, how, jobs, as_json)
-    answer(
-        lambda: clausework.unique(parsed, how.method, proof=proof, **how.settings), as_json, image
-    )
+    asking.ask("unique", read_each(names, reading), how, 2, image)
 
 
 @app.command()
 @with_groups
 def count(
-    names: PuzzleNames,
-    how: Solving,
-    reading: Reading,
-    limit: Limit = None,
-    proof: Proof = None,
-    jobs: Jobs = 1,
-    as_json: AsJson = False,
+    names: PuzzleNames, how: Solving, reading: Reading, asking: _Asking, limit: Limit = None
 ) -> None:
     """Count the solutions."""
-    puzzles = read_each(names, reading)
-    if (parsed := _only_puzzle(puzzles, proof=proof)) is None:
-        return answer_each("count", puzzles, limit, how, jobs, as_json)
-    answer(
-        lambda: clausework.count(parsed, how.method, limit=limit, proof=proof, **how.settings),
-        as_json,
-    )
+    asking.ask("count", read_each(names, reading), how, limit, limit=limit)
 
 
 @app.command()

@@ -1,17 +1,68 @@
-"""A picture under repair, and what line solving makes of its clues."""
+"""A picture under repair, and what line solving makes of its clues.
 
-from collections.abc import Iterable, Mapping
+Work is counted, not timed, so that a design ends soon and is the same on every machine.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from typing import Any
 
 from clausework.errors import CheckFailed
-from clausework.nonogram.repair.effort import CELLS_PER_UNIT, Effort
 from clausework.puzzles.nonogram import UNDECIDED, Nonogram
 from clausework.puzzles.nonogram.model import Grid
 from clausework.solvers.nonogram.native.board import Cell
 from clausework.solvers.nonogram.native.plain import PlainBoard
 
+#: The unit of work is one solved line. These take about as long; see benchmarks/design.py.
+PROPAGATIONS_PER_UNIT, CLAUSES_PER_UNIT, CELLS_PER_UNIT = 150, 10, 30
+
 #: The cells in which a rival differs from the picture, with the rival's colours.
 Rival = Mapping[Cell, int]
+
+
+class OutOfWork(Exception):
+    """A search has used up its share. It has proved nothing."""
+
+
+class Effort:
+    def __init__(self, units: float) -> None:
+        self.units = self.left = units
+
+    def spend(self, units: float) -> None:
+        self.left -= units
+        if self.left < 0:
+            raise OutOfWork
+
+    @contextmanager
+    def share(self, fraction: float) -> Iterator[None]:
+        """Leave the block once it has spent that fraction of the whole, or all that is left."""
+        kept = max(0, self.left - fraction * self.units)
+        self.left -= kept
+        try:
+            with suppress(OutOfWork):
+                yield
+        finally:
+            self.left = max(0, self.left) + kept
+
+    @contextmanager
+    def unlimited(self) -> Iterator[None]:
+        """For work that has to be done, and is sure to end."""
+        left, self.left = self.left, math.inf
+        yield
+        self.left = left
+
+    @contextmanager
+    def solving(self, solver: Any) -> Iterator[None]:
+        """Limit a PySAT solver's `solve_limited` to the work left, and charge what it does."""
+        self.spend(1)
+        before = solver.accum_stats()["propagations"]
+        solver.prop_budget(int(min(self.left * PROPAGATIONS_PER_UNIT, 2**30)) + 1)
+        try:
+            yield
+        finally:
+            self.left -= (solver.accum_stats()["propagations"] - before) / PROPAGATIONS_PER_UNIT
 
 
 def repainted(grid: Grid, colours: Mapping[Cell, int]) -> tuple[tuple[int, ...], ...]:

@@ -7,8 +7,7 @@ repairs. An exhaustive one over fewer flips proves the best of them smallest, if
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
 
-from clausework.nonogram.repair.draft import Draft, Rival, repainted
-from clausework.nonogram.repair.effort import CELLS_PER_UNIT
+from clausework.nonogram.repair.draft import CELLS_PER_UNIT, Draft, Rival, repainted
 from clausework.nonogram.repair.rivals import Rivals
 from clausework.solvers.nonogram.native.board import Cell
 from clausework.solvers.nonogram.native.swaps import switches

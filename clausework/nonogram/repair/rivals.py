@@ -7,8 +7,13 @@ from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Model
 from clausework.encodings.nonogram.decoder import NonogramDecoder
 from clausework.encodings.nonogram.order import order
-from clausework.nonogram.repair.draft import Draft, Rival
-from clausework.nonogram.repair.effort import CELLS_PER_UNIT, CLAUSES_PER_UNIT, OutOfWork
+from clausework.nonogram.repair.draft import (
+    CELLS_PER_UNIT,
+    CLAUSES_PER_UNIT,
+    Draft,
+    OutOfWork,
+    Rival,
+)
 from clausework.solvers.nonogram.native.board import Cell
 
 #: Each line of a rival has the picture's colours, so it differs in two cells or in none.

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, Literal
 
-from clausework.nonogram.repair.draft import Draft, Rival
-from clausework.nonogram.repair.effort import Effort
+from clausework.nonogram.repair.draft import Draft, Effort, Rival
 from clausework.nonogram.repair.flips import FlipsSearch
 from clausework.nonogram.repair.givens import GivensSearch
 from clausework.nonogram.repair.rivals import Rivals

@@ -9,7 +9,7 @@ from contextlib import suppress
 from clausework.encodings.registry import encodings
 from clausework.errors import Undecided, Unsupported
 from clausework.puzzles.jigsaw import Jigsaw
-from clausework.solvers.engines.budget import BudgetedSession, OutOfConflicts
+from clausework.solvers.engines.pysat_solvers import BudgetedSession, OutOfConflicts
 from clausework.solvers.jigsaw.native import counting, streams, uncompiled
 from clausework.solvers.jigsaw.native.matching import unmatched
 from clausework.solvers.jigsaw.native.methods import Solutions, counted, listed

@@ -1,1 +1,1 @@
-"""Import paths of release 0.1, which stay."""
+"""Plain algorithms that users import by these names."""

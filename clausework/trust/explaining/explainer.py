@@ -18,10 +18,8 @@ from clausework.puzzles.validation import one_of
 from clausework.registry import words
 from clausework.trust.explaining import attribution
 from clausework.trust.explaining.explanation import Explanation, Explanations, GroupUse
-from clausework.trust.explaining.places import heat_of
-from clausework.trust.explaining.records import Record, records_in
+from clausework.trust.explaining.records import Record, read_trace, records_in
 from clausework.trust.explaining.searching import traced
-from clausework.trust.explaining.traces import read_trace
 from clausework.worker.run import Run
 
 
@@ -101,7 +99,7 @@ def _explained(outcome: Outcome, records: list[Record]) -> Explanation:
         search.goal,
         {g.name: GroupUse(g.clauses, len(core[g.name]) if core else None) for g in search.groups},
         attribution.shares(search, occurrences),
-        heat_of(search, occurrences),
+        attribution.heat_of(search, occurrences),
         conflicts[record.number] if record.number < len(conflicts) else None,
         reading.learnt_clauses,
         sum(occurrences.values()),

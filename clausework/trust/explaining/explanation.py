@@ -1,6 +1,9 @@
-"""What `explain` found, for scripts and for people."""
+"""What `explain` found: as JSON, as text, and as a figure with a column for each method."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,12 +12,18 @@ from clausework.methods.outcome import Outcome
 from clausework.puzzles.files import images
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.ticker import FuncFormatter
 
-    from clausework.trust.explaining.places import Heat
+    from clausework.trust.explaining.attribution import Heat
 
 _SHADES = " .:-=+*#%@"
 _WIDEST_MAP, _LINE_LENGTH = 100, 100
+
+_COLUMN_INCHES, _BOARD_INCHES, _BAR_INCHES, _AXIS_INCHES = 5.5, 3.0, 0.3, 0.7
+_MOST_BARS = 20
+_PALE, _STRONG = "#d9d9d9", "#c2410c"
 
 
 class GroupUse(NamedTuple):
@@ -33,7 +42,7 @@ class Explanation:
     groups: Mapping[str, GroupUse] = field(default_factory=dict)
     #: Each block's share of the learnt literals. Empty if nothing was learnt.
     variables: Mapping[str, float] = field(default_factory=dict)
-    heat: "Heat | None" = field(default=None, repr=False)
+    heat: Heat | None = field(default=None, repr=False)
     #: None if the solver was killed, and so could not say.
     conflicts: int | None = None
     learnt_clauses: int = 0
@@ -79,7 +88,7 @@ class Explanation:
     def __str__(self) -> str:
         return "\n\n".join([self.tables(), *([_text_map(self.heat)] if self.heat else [])])
 
-    def draw(self) -> "Figure":
+    def draw(self) -> Figure:
         """A matplotlib figure: the board if there is one, the groups and the blocks."""
         return Explanations({self.outcome.method: self}).draw()
 
@@ -109,11 +118,9 @@ class Explanations(dict[str, Explanation]):
     def _tables(self) -> str:
         return "\n\n".join(explanation.tables() for explanation in self.values())
 
-    def draw(self) -> "Figure":
+    def draw(self) -> Figure:
         """A matplotlib figure with a column for each method."""
-        from clausework.trust.explaining.figures import figure_of
-
-        return figure_of(self)
+        return _figure_of(self)
 
     def _repr_html_(self) -> str:
         return images.html(self.draw(), "explanation", self._tables())
@@ -129,7 +136,7 @@ def _aligned(rows: list[Any]) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def _text_map(heat: "Heat") -> str:
+def _text_map(heat: Heat) -> str:
     """Only a cell without any learnt literal is blank."""
     if max(len(heat.rows), len(heat.columns)) > _WIDEST_MAP:
         return "(the board is too large to draw here; see --json or --image)"
@@ -145,3 +152,81 @@ def _text_map(heat: "Heat") -> str:
         f"{sum(map(sum, heat.cells)):.0%} have a place",
     ]
     return "\n".join(["learnt literals by cell", rule, *rows, rule, *key])
+
+
+def _figure_of(explanations: Mapping[str, Explanation]) -> Figure:
+    """Boards share one scale, so that their colours can be compared."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    every = explanations.values()
+    most = max((max(row) for e in every if e.heat for row in e.heat.cells), default=0)
+    bars = max(len(e.groups) for e in every), max(len(e.variables) for e in every)
+    heights = [_BAR_INCHES * min(n + 1, _MOST_BARS) for n in bars]
+    if most:
+        heights.insert(0, _BOARD_INCHES)
+    size = _COLUMN_INCHES * len(every), sum(heights) + _AXIS_INCHES * (len(heights) + 1)
+    with matplotlib.rc_context({"text.parse_math": False, "font.size": 9}):
+        figure = Figure(size, layout="constrained")
+        columns = figure.subfigures(1, len(every), squeeze=False)[0]
+        for column, explanation in zip(columns, every, strict=True):
+            lines = explanation.summary().splitlines()
+            column.suptitle("\n".join(textwrap.fill(line, 70) for line in lines), fontsize=9)
+            *board, groups, blocks = column.subplots(len(heights), height_ratios=heights)
+            if board:
+                _draw_board(board[0], explanation.heat, most)
+            _draw_groups(groups, explanation)
+            _draw_blocks(blocks, explanation.variables)
+    return figure
+
+
+def _draw_board(axes: Axes, heat: Heat | None, most: float) -> None:
+    from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+    if heat is None:
+        axes.set_axis_off()
+        return
+    image = axes.imshow(heat.cells, cmap="Oranges", vmin=0, vmax=most, interpolation="nearest")
+    axes.figure.colorbar(image, cax=axes.inset_axes((1.04, 0, 0.05, 1)), format=PercentFormatter(1))
+    axes.set_title(f"learnt literals by cell ({sum(map(sum, heat.cells)):.0%} have a place)")
+    for axis, labels in (axes.yaxis, heat.rows), (axes.xaxis, heat.columns):
+        axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+        axis.set_major_formatter(_labelled(labels))
+
+
+def _labelled(labels: Sequence[int]) -> FuncFormatter:
+    from matplotlib.ticker import FuncFormatter
+
+    return FuncFormatter(lambda at, _: str(labels[int(at)]) if 0 <= at < len(labels) else "")
+
+
+def _draw_groups(axes: Axes, explanation: Explanation) -> None:
+    largest = sorted(explanation.groups.items(), key=lambda item: -item[1].clauses)[:_MOST_BARS]
+    uses = [use for _, use in largest]
+    whole = _bars(axes, {name: use.clauses for name, use in largest}, _PALE)
+    axes.barh(range(len(uses)), [use.used or 0 for use in uses], color=_STRONG)
+    labels = [f"{n:,}" if used is None else f"{used:,} of {n:,}" for n, used in uses]
+    axes.bar_label(whole, labels, padding=3)
+    title = "clauses" if explanation.core is None else "clauses that the refutation uses"
+    axes.set_title(_noting_cuts(title, len(explanation.groups)))
+
+
+def _draw_blocks(axes: Axes, shares: Mapping[str, float]) -> None:
+    bars = _bars(axes, dict(list(shares.items())[:_MOST_BARS]), _STRONG)
+    axes.bar_label(bars, fmt="{:.1%}", padding=3)
+    title = "learnt literals by block" if shares else "no clause was learnt"
+    axes.set_title(_noting_cuts(title, len(shares)))
+
+
+def _bars(axes: Axes, lengths: Mapping[str, float], colour: str) -> Any:
+    bars = axes.barh(range(len(lengths)), list(lengths.values()), color=colour)
+    names = ["\n".join(textwrap.wrap(name, 34, max_lines=2)) for name in lengths]
+    axes.set_yticks(range(len(names)), names, fontsize=8)
+    axes.set(xticks=[], xlim=(0, 1.5 * max(lengths.values(), default=1)))
+    axes.invert_yaxis()
+    axes.spines[["top", "right", "bottom"]].set_visible(False)
+    return bars
+
+
+def _noting_cuts(title: str, count: int) -> str:
+    return title if count <= _MOST_BARS else f"{title} (largest {_MOST_BARS} of {count})"

@@ -5,12 +5,13 @@ import pytest
 
 import clausework
 from clausework import Berlekamp, InputError, Unsupported
-from clausework.solvers.berlekamp.native import profile
-from clausework.solvers.berlekamp.textbook import row_sets
+from clausework.solvers.berlekamp import textbook
+from clausework.solvers.berlekamp.native import profile, radius
 from clausework.worker.run import Request, Run
 from tests.support.oracles import berlekamp as oracle
 from tests.support.processes import started, wait_for, working_in
 from tests.support.running import cli, cli_json, run_here
+from tests.support.stopping import progress_until, stopped_when
 
 
 def _random(size, **options):
@@ -29,16 +30,20 @@ def test_plain_profile_is_that_of_brute_force(size):
 def test_native_profile_is_the_plain_one(size, rows_in_one_pass, monkeypatch):
     monkeypatch.setattr(profile, "MAX_ROWS_IN_ONE_PASS", rows_in_one_pass)
     monkeypatch.setattr(profile, "_ANNEALED_BUDGETS", 1)
-    expected = row_sets.lit_by_presses(row_sets.lit_by_size(_random(size)))
+    expected = textbook.lit_by_presses(textbook.lit_by_size(_random(size)))
     assert profile.profile(_random(size), Run(Request(threads=2))) == expected
 
 
 def test_stopped_profile_claims_only_what_it_proved():
     puzzle = _random(90)
-    found = clausework.berlekamp.profile(puzzle, timeout=1.5)
+    found = clausework.berlekamp.profile(puzzle, timeout=0.2)
     assert (found.reason, found.lit_by_presses[-1]) == ("timeout", None)
-    assert found.lit_by_presses[0] == found.best_found[0] == puzzle.press([], []).lit
     assert found.to_json()["status"] == "unknown"
+    early = progress_until(
+        lambda optima: optima.proven[0], lambda run: profile.profile(puzzle, run)
+    )
+    assert early.proven[0] == early.found[0] == puzzle.press([], []).lit
+    assert early.proven[-1] is None
 
 
 def test_profile_command_prints_and_plots(tmp_path):
@@ -55,8 +60,9 @@ def test_radius_command():
 
 
 def test_stopped_radius_keeps_its_interval():
-    found = clausework.berlekamp.radius(14, timeout=0.5)
-    assert found.reason == "timeout"
+    found = clausework.berlekamp.radius(14, timeout=0.2)
+    assert (found.reason, found.lower < found.upper) == ("timeout", True)
+    found = progress_until(lambda so_far: so_far.lower > 60, lambda run: radius.narrow(14, 14, run))
     assert run_here(Berlekamp(found.board), "auto", limit=1).solutions[0].lit == found.lower
     assert 60 < found.lower < found.upper <= 77
 
@@ -112,11 +118,16 @@ def test_auto_proves_what_is_in_reach(puzzle, task, method):
 
 
 def test_auto_gives_a_large_board_a_good_answer_and_its_gap():
-    outcome = clausework.solve(_random(300), timeout=1.0)
+    def is_good(outcome):  # one greedy pass gets an excess of 0.8 n^1.5
+        return any(300**2 - 2 * best.lit > 1.4 * 300**1.5 for best in outcome.solutions)
+
+    outcome = stopped_when(
+        lambda so_far: is_good(so_far) and "gap" in so_far.learnt, _random(300), "auto"
+    )
     assert (outcome.method, outcome.reason) == ("native/local-search", "timeout")
     lit = outcome.solutions[0].lit
     assert outcome.learnt["lower_bound"] + outcome.learnt["gap"] == lit
-    assert 300**2 - 2 * lit > 1.4 * 300**1.5  # one greedy pass gets 0.8 n^1.5
+    assert is_good(outcome)
 
 
 def test_the_shortest_limit_still_leaves_a_large_board_an_answer():

@@ -36,10 +36,11 @@ MOST_BOARDS = 10**6
 
 
 def _boards(fewest, most):
-    for row in expected("berlekamp"):
-        if fewest < int(row["rows"]) * int(row["cols"]) <= most:
-            by_presses = [int(lit) for lit in row["optimum_by_k"].split()]
-            yield clausework.read(DATA / "berlekamp" / row["file"]), row, by_presses
+    rows = [r for r in expected("berlekamp") if fewest < int(r["rows"]) * int(r["cols"]) <= most]
+    assert rows
+    for row in rows:
+        by_presses = [int(lit) for lit in row["optimum_by_k"].split()]
+        yield clausework.read(DATA / "berlekamp" / row["file"]), row, by_presses
 
 
 def _cases():

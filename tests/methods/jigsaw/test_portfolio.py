@@ -4,7 +4,6 @@ from unittest import mock
 
 import pytest
 
-import clausework
 from clausework import generate
 from clausework.solvers.jigsaw import portfolio
 from clausework.solvers.jigsaw.native import uncompiled
@@ -15,11 +14,12 @@ from clausework.worker.run import Request, Run
 from tests.support.jigsaws import random_jigsaw
 from tests.support.oracles import jigsaw as oracle
 from tests.support.running import run_here
+from tests.support.stopping import stopped_when
 
 
-def test_a_timeout_keeps_the_best_partial_placement():
+def test_a_stopped_run_keeps_the_best_partial_placement():
     puzzle = generate("jigsaw", 16, 1, colours=17, border_colours=5)
-    outcome = clausework.solve(puzzle, timeout=1)
+    outcome = stopped_when(lambda outcome: outcome.stats.get("nodes", 0) > 10**6, puzzle, "auto")
     partial = outcome.learnt["partial"]
     assert (outcome.status, outcome.reason) == ("unknown", "timeout")
     assert puzzle.partial_fault(partial) is None

@@ -7,7 +7,7 @@ from hashlib import sha256
 import pytest
 
 import clausework
-from clausework.solvers.nonogram.hybrid.methods import NEEDS
+from clausework.solvers.nonogram.hybrid import NEEDS
 from clausework.worker.run import load
 from tests.support.data import DATA, expected, needs_data
 from tests.support.running import run_here

@@ -4,7 +4,7 @@ import pytest
 
 import clausework
 from clausework import Berlekamp, InputError
-from clausework.solvers.berlekamp.textbook import SwitchingCode
+from clausework.solvers.berlekamp.code import SwitchingCode
 from tests.support.oracles import berlekamp as oracle
 from tests.support.running import cli, cli_json
 

@@ -5,7 +5,7 @@ import pytest
 
 from clausework import Berlekamp
 from clausework.solvers.berlekamp.native import radius, syndromes
-from clausework.solvers.berlekamp.native.covering import Quest
+from clausework.solvers.berlekamp.native.radius import Quest
 from clausework.worker.run import Request, Run
 from tests.support.running import run_here
 

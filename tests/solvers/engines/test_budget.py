@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 
 from clausework.encodings.builder import Builder
-from clausework.solvers.engines.budget import BudgetedSession, OutOfConflicts
+from clausework.solvers.engines.pysat_solvers import BudgetedSession, OutOfConflicts
 from clausework.worker.run import Request, Run
 
 

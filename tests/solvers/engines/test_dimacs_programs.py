@@ -40,7 +40,7 @@ def test_a_program_never_passes_for_the_library_of_its_name(install):
     install(HONEST, "lingeling")
     assert resolve("sat/block-position/lingeling", "nonogram").engine.program is None
     assert resolve("sat/block-position/dimacs-lingeling", "nonogram").engine.program
-    listed = [method.name for method in clausework.methods("nonogram")]
+    listed = [method.name for method in clausework.list_methods("nonogram")]
     assert {"sat/block-position/lingeling", "sat/block-position/dimacs-lingeling"} <= set(listed)
 
 

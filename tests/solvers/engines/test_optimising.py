@@ -53,7 +53,7 @@ def test_every_report_on_the_way_is_true(method):
     bounds = [facts["lower_bound"] for kind, facts in reports if kind == "learnt"]
     assert bounds == sorted(bounds)
     assert bounds[-1] == oracle.optimum(puzzle)
-    assert all(puzzle.check(solution) for kind, solution in reports if kind == "best")
+    assert {puzzle.check(solution) for kind, solution in reports if kind == "best"} == {True}
 
 
 @pytest.mark.parametrize("method", ["z3/bitvector", "sat/per-bulb", "sat/per-bulb/rc2"])

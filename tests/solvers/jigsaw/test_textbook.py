@@ -1,7 +1,7 @@
 import pytest
 
 from clausework import Jigsaw, Unsupported, generate, read
-from clausework.solvers.jigsaw.textbook.backtracking import group_by_flat_sides, grouped, row_major
+from clausework.solvers.textbook.jigsaw import group_by_flat_sides, grouped, row_major
 from tests.support.jigsaws import random_jigsaw
 from tests.support.oracles import jigsaw as oracle
 

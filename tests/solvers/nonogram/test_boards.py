@@ -11,7 +11,6 @@ import pytest
 import clausework
 from clausework import Nonogram
 from clausework.errors import Undecided
-from clausework.solvers.nonogram.hybrid.remainder import Remainder
 from clausework.solvers.nonogram.native import counting, solver
 from clausework.solvers.nonogram.native.array_beliefs import ArrayBeliefs
 from clausework.solvers.nonogram.native.beliefs import CompiledBeliefs
@@ -20,6 +19,7 @@ from clausework.solvers.nonogram.native.plain import PlainBoard
 from clausework.solvers.nonogram.native.racing import race
 from clausework.solvers.nonogram.native.solver import Guesser, with_restarts
 from clausework.solvers.nonogram.native.swaps import swapped
+from clausework.solvers.nonogram.remainder import Remainder
 from clausework.worker.run import Exhausted, Run
 from tests.support.running import run_here
 

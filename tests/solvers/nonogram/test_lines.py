@@ -2,9 +2,9 @@ from itertools import product
 
 import pytest
 
+from clausework.nonogram.textbook import deduce_line
 from clausework.puzzles.nonogram.lines import narrow_by_rules, solve_line
 from clausework.puzzles.nonogram.placements import blocks_of, cells_of, masks_of
-from clausework.solvers.nonogram.textbook import deduce_line
 from tests.support.oracles.nonogram import agreed, partial_lines
 
 

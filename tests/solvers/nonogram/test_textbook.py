@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 
 import clausework
-from clausework.solvers.nonogram import textbook
+from clausework.nonogram import textbook
 from tests.support.oracles.nonogram import agreed, partial_lines
 
 EXAMPLE = clausework.read("example:nonogram")

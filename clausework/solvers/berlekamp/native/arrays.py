@@ -12,7 +12,7 @@ import numpy as np
 
 from clausework.errors import Unsupported
 from clausework.solvers.berlekamp.native.bounds import lower_bound, signs_of
-from clausework.solvers.berlekamp.textbook.row_sets import Landscape, RowSet
+from clausework.solvers.berlekamp.textbook import Landscape, RowSet
 from clausework.worker.run import Run
 
 #: A sum is then an int8, and a total of up to 1000 of them a uint16.

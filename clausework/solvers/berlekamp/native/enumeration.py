@@ -17,8 +17,7 @@ from clausework.puzzles.berlekamp import Berlekamp
 from clausework.solvers.berlekamp.native import vectors as vec
 from clausework.solvers.berlekamp.native.columns import LANES, UNREACHABLE
 from clausework.solvers.berlekamp.native.problem import Batch, Problem
-from clausework.solvers.bits import popcount, trailing_zeros
-from clausework.solvers.kernels import borrowing, inlined
+from clausework.solvers.kernels import borrowing, inlined, popcount, trailing_zeros
 from clausework.worker.run import Run, load
 
 #: A row set is one machine word.

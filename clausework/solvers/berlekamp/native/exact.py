@@ -11,7 +11,7 @@ from clausework.solvers.berlekamp.native.annealing import first_guess
 from clausework.solvers.berlekamp.native.bounds import excess_bound
 from clausework.solvers.berlekamp.native.problem import Batch, Problem, Search
 from clausework.solvers.berlekamp.native.threads import merged
-from clausework.solvers.berlekamp.textbook.row_sets import landscape_to_search
+from clausework.solvers.berlekamp.textbook import landscape_to_search
 from clausework.worker.run import Run, load
 
 _SECONDS_PER_REPORT = 0.05

@@ -22,8 +22,7 @@ from clausework.solvers.berlekamp.native.normal_form import (
     normalise,
     overlap,
 )
-from clausework.solvers.bits import popcount
-from clausework.solvers.kernels import inlined, kernel
+from clausework.solvers.kernels import inlined, kernel, popcount
 
 _LANES = 32
 #: A board's risk adds up exp(-slack) over its conditions, from a table with this many steps a unit.

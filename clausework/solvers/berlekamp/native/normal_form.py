@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clausework.solvers.bits import popcount
-from clausework.solvers.kernels import inlined, kernel
+from clausework.solvers.kernels import inlined, kernel, popcount
 
 MAX_ROWS, MAX_COLUMNS = 16, 64
 _MOST_TIES = 128

@@ -11,7 +11,7 @@ from clausework.solvers.berlekamp.native import columns
 from clausework.solvers.berlekamp.native.bounds import excess_step, signs_of
 from clausework.solvers.berlekamp.native.columns import LANES, UNREACHABLE, Matrix, Scratch
 from clausework.solvers.berlekamp.native.vectors import aligned
-from clausework.solvers.berlekamp.textbook.row_sets import Landscape, RowSet
+from clausework.solvers.berlekamp.textbook import Landscape, RowSet
 from clausework.worker.run import Run
 
 

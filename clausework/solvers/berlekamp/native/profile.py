@@ -8,13 +8,12 @@ import numpy as np
 
 from clausework.errors import Undecided
 from clausework.puzzles.berlekamp import Berlekamp
-from clausework.solvers.berlekamp.findings import Optima
 from clausework.solvers.berlekamp.native import columns, enumeration, planning
 from clausework.solvers.berlekamp.native.annealing import Annealer
 from clausework.solvers.berlekamp.native.columns import UNREACHABLE, Scratch
 from clausework.solvers.berlekamp.native.problem import Batch, Problem
 from clausework.solvers.berlekamp.native.threads import merged
-from clausework.solvers.berlekamp.textbook.row_sets import lit_by_presses
+from clausework.solvers.berlekamp.textbook import Optima, lit_by_presses
 from clausework.worker.run import Run, load
 
 #: With more rows than this, a search for each k is quicker than one pass over all row sets.

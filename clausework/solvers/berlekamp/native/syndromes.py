@@ -9,8 +9,7 @@ import numpy as np
 
 from clausework.errors import Unsupported
 from clausework.puzzles.berlekamp.model import format_board
-from clausework.solvers.berlekamp.findings import Interval
-from clausework.solvers.berlekamp.textbook import SwitchingCode
+from clausework.solvers.berlekamp.code import Interval, SwitchingCode
 from clausework.worker.run import Run
 
 #: A byte a syndrome, and as much again for a pass.

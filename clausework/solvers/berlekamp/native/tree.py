@@ -11,8 +11,7 @@ import numpy as np
 
 from clausework.solvers.berlekamp.native import vectors as vec
 from clausework.solvers.berlekamp.native.columns import LANES, trace_curve
-from clausework.solvers.bits import trailing_zeros
-from clausework.solvers.kernels import borrowing, helper
+from clausework.solvers.kernels import borrowing, helper, trailing_zeros
 
 #: The nodes of a batch are the bits of a word.
 MAX_BATCH = 63

@@ -19,12 +19,11 @@ from numpy import uint64
 from clausework.errors import Unsupported
 from clausework.puzzles.jigsaw import Jigsaw
 from clausework.puzzles.jigsaw.pieces import Cell
-from clausework.solvers.bits import trailing_zeros
 from clausework.solvers.jigsaw.native.packing import WORD, Packing, Slots, frontier_slots, packed
 from clausework.solvers.jigsaw.native.search import Search, Share
 from clausework.solvers.jigsaw.native.steps import Step, board_of, plain_steps
 from clausework.solvers.jigsaw.native.stock import Board, Stock
-from clausework.solvers.kernels import inlined, kernel
+from clausework.solvers.kernels import inlined, kernel, trailing_zeros
 
 Array = Any
 

@@ -11,8 +11,7 @@ from math import inf, log
 
 from clausework.puzzles.jigsaw.pieces import Cell
 from clausework.puzzles.jigsaw.symmetry import board_turns, placements_per_board
-from clausework.solvers.jigsaw.native.estimate import Estimate
-from clausework.solvers.jigsaw.native.orders import MAX_ESTIMATED_CELLS, Order, fill_order
+from clausework.solvers.jigsaw.native.orders import MAX_ESTIMATED_CELLS, Estimate, Order, fill_order
 from clausework.solvers.jigsaw.native.plain import count_fillings
 from clausework.solvers.jigsaw.native.search import FRONTIER, Search, Searcher, Share
 from clausework.solvers.jigsaw.native.steps import symmetric_steps

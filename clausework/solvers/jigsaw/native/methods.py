@@ -8,13 +8,13 @@ from clausework.puzzles.jigsaw import Jigsaw, JigsawSolution
 from clausework.puzzles.validation import whole_number
 from clausework.solvers.jigsaw.native import counting, streams
 from clausework.solvers.jigsaw.native.orders import Order
-from clausework.solvers.jigsaw.native.partial import Fullest
 from clausework.solvers.jigsaw.native.prospects import Prospects
 from clausework.solvers.jigsaw.native.search import (
     BACKTRACKER,
     BATCHED,
     FRONTIER,
     LOCAL_SEARCH,
+    Fullest,
     Searcher,
     Searchers,
 )

@@ -5,11 +5,15 @@ from functools import cache, cached_property
 from math import log
 
 from clausework.solvers.jigsaw.native import streams
-from clausework.solvers.jigsaw.native.estimate import Estimate, log_sum
-from clausework.solvers.jigsaw.native.orders import MAX_ESTIMATED_CELLS, Order, fill_order
+from clausework.solvers.jigsaw.native.orders import (
+    MAX_ESTIMATED_CELLS,
+    Estimate,
+    Order,
+    fill_order,
+    log_sum,
+)
 from clausework.solvers.jigsaw.native.packing import WORD
-from clausework.solvers.jigsaw.native.partial import Fullest
-from clausework.solvers.jigsaw.native.search import Searcher
+from clausework.solvers.jigsaw.native.search import Fullest, Searcher
 from clausework.solvers.jigsaw.native.stock import Stock
 from clausework.solvers.jigsaw.native.streams import Stream
 from clausework.worker.run import Run

@@ -13,9 +13,8 @@ from random import Random
 from typing import Any
 
 from clausework.solvers.jigsaw.native.orders import Order, fill_order
-from clausework.solvers.jigsaw.native.partial import Fullest
 from clausework.solvers.jigsaw.native.plain import OutOfNodes, fillings
-from clausework.solvers.jigsaw.native.search import LOCAL_SEARCH, Search, Searcher, Share
+from clausework.solvers.jigsaw.native.search import LOCAL_SEARCH, Fullest, Search, Searcher, Share
 from clausework.solvers.jigsaw.native.steps import Periodic
 from clausework.solvers.jigsaw.native.stock import Board, Stock
 from clausework.worker.run import Run

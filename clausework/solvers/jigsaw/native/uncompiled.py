@@ -10,9 +10,9 @@ from typing import Any
 
 from clausework.puzzles.jigsaw.pieces import Cell
 from clausework.solvers.jigsaw.native.orders import fill_order
-from clausework.solvers.jigsaw.native.partial import Fullest
 from clausework.solvers.jigsaw.native.plain import OutOfNodes, count_fillings, fillings
 from clausework.solvers.jigsaw.native.prospects import Prospects
+from clausework.solvers.jigsaw.native.search import Fullest
 from clausework.solvers.jigsaw.native.steps import board_of, plain_steps
 from clausework.solvers.jigsaw.native.stock import Board, Stock
 from clausework.worker.run import Run

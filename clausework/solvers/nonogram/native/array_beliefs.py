@@ -1,4 +1,4 @@
-"""Belief propagation with NumPy alone, for a single question. `belief_kernel` has the method.
+"""Belief propagation with NumPy alone, for a single question. `beliefs` has the method.
 
 All rows speak at once, and then all columns. A decided cell is one with overwhelming odds.
 """

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clausework.solvers.bits import popcount, trailing_zeros
-from clausework.solvers.kernels import borrowing, helper, inlined
+from clausework.solvers.kernels import borrowing, helper, inlined, popcount, trailing_zeros
 from clausework.solvers.nonogram.native.line_kernel import narrow
 
 #: The places in `State.counters`.

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clausework.solvers.bits import trailing_zeros
-from clausework.solvers.kernels import borrowing, helper, inlined
+from clausework.solvers.kernels import borrowing, helper, inlined, trailing_zeros
 from clausework.solvers.nonogram.native.board import FRONTIER
 from clausework.solvers.nonogram.native.grid_kernel import (
     LINES_SOLVED,

@@ -1,4 +1,7 @@
-"""Try the switches of the shorter side only: given those, the best of the others are plain.
+"""The switching game in plain Python.
+
+Brute force tries every set of switches that the presses allow: up to 2^(m+n) boards. The search
+over row sets tries the switches of the shorter side only, since the best of the others follow.
 
 The board is turned so that its m rows are the shorter side. After the row switches, a column with
 w lit bulbs has the *weight* w, and its switch changes the number of lit bulbs by m - 2w. So the
@@ -9,12 +12,45 @@ one row stays unpressed, and a set stands for both.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, combinations
 from math import comb
+from typing import NamedTuple
 
 from clausework.puzzles.berlekamp import Berlekamp, BerlekampSolution
+from clausework.solvers.registry import solver
 from clausework.worker.run import Run
 
 #: The pressed rows, and the weight of each column after them.
 RowSet = tuple[Sequence[int], Sequence[int]]
+
+
+def switch_sets(puzzle: Berlekamp) -> Iterator[tuple[list[int], list[int]]]:
+    """The rows and the columns of each set that the presses can give, smallest sets first.
+
+    >>> list(switch_sets(Berlekamp(["10"], presses=1)))
+    [([0], []), ([], [0]), ([], [1])]
+    """
+    m, n = puzzle.shape
+    for size in filter(puzzle.allows, range(m + n + 1)):
+        for switches in combinations(range(m + n), size):
+            yield [s for s in switches if s < m], [s - m for s in switches if s >= m]
+
+
+def brute_force(puzzle: Berlekamp, run: Run | None = None) -> list[BerlekampSolution]:
+    """Every optimal set of switches.
+
+    >>> [(s.lit, s.rows, s.columns) for s in brute_force(Berlekamp(["10", "00"], presses=1))]
+    [(1, (0,), ()), (1, (), (0,))]
+    """
+    run = run or Run()
+    best: list[BerlekampSolution] = []
+    for rows, columns in switch_sets(puzzle):
+        run.node()
+        solution = puzzle.press(rows, columns)
+        if not best or solution.lit < best[0].lit:
+            best = [solution]
+            run.best(solution)
+        elif solution.lit == best[0].lit:
+            best.append(solution)
+    return best
 
 
 class Landscape:
@@ -152,3 +188,14 @@ def lit_by_presses(by_size: Sequence[int]) -> list[int]:
     for k in range(2, len(by_size) + 1):
         least.append(min([least[k - 2], *by_size[k : k + 1]]))
     return least
+
+
+class Optima(NamedTuple):
+    """By the number of presses: the proven optimum, and the fewest lit bulbs that were found."""
+
+    proven: Sequence[int | None]
+    found: Sequence[int | None]
+
+
+solver("berlekamp", "brute-force", kind="textbook")(brute_force)
+solver("berlekamp", "row-sets", kind="textbook", count=count)(solutions)

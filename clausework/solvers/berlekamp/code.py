@@ -5,8 +5,10 @@ too, and pressing it is adding it. The switches span a code; the boards that can
 each other form a coset of it, and the best of them is a coset leader.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 from clausework.errors import InputError
 from clausework.puzzles.berlekamp.model import Berlekamp, BerlekampSolution, Board
@@ -88,3 +90,11 @@ class SwitchingCode:
         if (len(board), len(board[0])) != (self.height, self.width):
             sizes = f"{self.height}x{self.width} and {len(board)}x{len(board[0])}"
             raise InputError(f"the boards differ in size: {sizes}")
+
+
+class Interval(NamedTuple):
+    """The covering radius lies in lower..upper, and no switches bring `board` below `lower`."""
+
+    lower: int
+    upper: int
+    board: Sequence[str]

@@ -3,19 +3,22 @@
 Deduction, guessing and a short search settle most puzzles before a formula could even be loaded.
 After that, the solver and the guesser take turns: the guesser is good at finding solutions, and the
 solver at repairing a guess and at showing that there is no further solution.
+
+A single question puts off the kernels. Probing the frontier in plain Python settles most pictures.
+Probing every cell is dear there, so the solver goes next, and the rest is probed only to learn the
+level of a puzzle with one solution.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, Literal
 
 from clausework.puzzles.nonogram import Nonogram, NonogramSolution
-from clausework.solvers.nonogram.hybrid import uncompiled
-from clausework.solvers.nonogram.hybrid.uncompiled import REMAINDER
 from clausework.solvers.nonogram.native import deduction
 from clausework.solvers.nonogram.native import solver as searching
-from clausework.solvers.nonogram.native.board import Board
+from clausework.solvers.nonogram.native.board import FRONTIER, Board
+from clausework.solvers.nonogram.native.deduction import Deduced
 from clausework.solvers.nonogram.native.methods import NEEDS as NATIVE_NEEDS
 from clausework.solvers.nonogram.native.methods import count_in_parts
 from clausework.solvers.nonogram.native.plain import PlainBoard
@@ -23,6 +26,16 @@ from clausework.solvers.nonogram.native.search import OutOfWork
 from clausework.solvers.nonogram.native.solver import Guesser
 from clausework.solvers.registry import solver
 from clausework.worker.run import Run
+
+REMAINDER = "clausework.solvers.nonogram.remainder"
+
+# All from benchmarks/waiting.py budgets.
+#: Lines of probing before the solver: as long as it takes to build a formula. Where the level is
+#: wanted they are not wasted, and there are more of them, up to a limit for the whole board.
+_LINES_PER_CELL, _LINES_PER_CELL_FOR_A_LEVEL, _MAX_LINES = 3, 15, 25_000
+#: The solver's conflicts, a second or two. Beyond so many open cells each costs more, and
+#: there are fewer in proportion.
+_CONFLICTS, _CELLS_AT_FULL_SPEED = 25_000, 1250
 
 RACING = "clausework.solvers.nonogram.native.racing"
 NEEDS = (*NATIVE_NEEDS, REMAINDER, RACING, "pysat.solvers")
@@ -32,6 +45,63 @@ Engine = Literal["glucose42", "cadical195", "minisat22"]
 _GUESSES_BEFORE_SAT = 2
 #: In open cells (benchmarks/waiting.py seeds, and benchmarks/nonogram.py unique).
 _LARGE_CELLS = 1000
+
+
+def _limited_remainder(board: Board, run: Run, engine: str, beliefs: bool) -> Any:
+    """A `Remainder` that gives up where the kernels are worth their wait."""
+    run.learn(way="sat")
+    patience = _CONFLICTS * _CELLS_AT_FULL_SPEED // max(board.undecided(), _CELLS_AT_FULL_SPEED)
+    return run.load(REMAINDER).Remainder(Guesser(board, run, beliefs), engine, patience)
+
+
+def _solutions_before_kernels(
+    puzzle: Nonogram,
+    run: Run,
+    engine: str,
+    beliefs: bool,
+    search: Callable[..., Iterator[NonogramSolution]],
+) -> Iterator[NonogramSolution]:
+    """Every solution, some perhaps twice. `search(guesser, remainder=None)` is the last resort."""
+    found = _deduced_cheaply(puzzle, run)
+    if found and not found.sufficed:
+        deduction.report(found, run)
+        if searching.suits_plain_search(found.board, run):
+            found = deduction.probed(found.board, run)
+        else:
+            remainder = _limited_remainder(found.board, run, engine, beliefs)
+            try:
+                yield from _with_level(remainder.solutions(), found.board, run)
+                return
+            except OutOfWork:
+                search = partial(search, remainder=remainder)
+                found = deduction.probed(deduction.compiled(found.board, run), run)
+    yield from searching.after_deduction(found, run, beliefs, search)
+
+
+def _deduced_cheaply(puzzle: Nonogram, run: Run) -> Deduced | None:
+    found = deduction.deduced(puzzle, run, "lines")
+    if found is None or found.sufficed:
+        return found
+    deduction.report(found, run)
+    board = found.board
+    lines_per_cell = _LINES_PER_CELL if run.request.limit == 1 else _LINES_PER_CELL_FOR_A_LEVEL
+    if not board.probe(min(lines_per_cell * board.undecided(), _MAX_LINES), FRONTIER):
+        return None
+    return Deduced(board, None if board.undecided() else "probing")
+
+
+def _with_level(
+    solutions: Iterator[NonogramSolution], board: Board, run: Run
+) -> Iterator[NonogramSolution]:
+    """Deduction cannot choose between two solutions. Of one, it may have been capable."""
+    count = 0
+    for count, solution in enumerate(solutions, 1):
+        if count == 2 or run.request.limit == 1:
+            run.learn(level="search")
+        yield solution
+    if count < 2 and run.request.limit != 1 and (found := deduction.probed(board, run)):
+        deduction.report(found, run)
+        run.learn(level=found.sufficed or "search")
 
 
 def _search(guesser: Guesser, engine: str, remainder: Any = None) -> Iterator[NonogramSolution]:
@@ -90,7 +160,7 @@ def _count(
     def prepare(board: Board) -> tuple[Board | None, int]:
         if isinstance(board, PlainBoard):
             with suppress(OutOfWork):
-                return _kept_to_backbone(uncompiled.limited_remainder(board, run, engine, beliefs))
+                return _kept_to_backbone(_limited_remainder(board, run, engine, beliefs))
         guesser = Guesser(deduction.compiled(board, run), run, beliefs)
         return _kept_to_backbone(run.load(REMAINDER).Remainder(guesser, engine))
 
@@ -110,5 +180,5 @@ def _solutions(
 ) -> Iterator[NonogramSolution]:
     search = partial(_search, engine=engine)
     if deduction.starts_plain(puzzle, run):
-        return uncompiled.solutions(puzzle, run, engine, beliefs, search)
+        return _solutions_before_kernels(puzzle, run, engine, beliefs, search)
     return searching.solutions(puzzle, run, "probing", beliefs, search)

@@ -1,15 +1,16 @@
 """The undecided cells of a nonogram in a SAT solver, which takes turns with the guesser."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
+from typing import NamedTuple
 
 from clausework.encodings.builder import Builder
+from clausework.encodings.formula import Model
 from clausework.encodings.nonogram.decoder import NonogramDecoder
 from clausework.encodings.nonogram.order import order
 from clausework.puzzles.nonogram import UNDECIDED, NonogramSolution
-from clausework.solvers.engines.budget import BudgetedSession
-from clausework.solvers.nonogram.hybrid.steering import solve_within
+from clausework.solvers.engines.pysat_solvers import BudgetedSession, OutOfConflicts
 from clausework.solvers.nonogram.native.board import Cell
 from clausework.solvers.nonogram.native.search import OutOfWork
 from clausework.solvers.nonogram.native.solver import Guesser
@@ -21,6 +22,9 @@ _CONFLICTS_PER_CELL, _GROWTH, _MAX_CONFLICTS = 2, 1.5, 20_000
 _REPAIR_CONFLICTS, _AGREED_REPAIR_CONFLICTS = 1500, 2500
 #: How much of a turn is left while guesses agree and no solution is known (the same benchmark).
 _SHARE_BESIDE_AGREEMENT = 0.2
+
+#: Of a guess's literals that contradict each other, this share is given up, the least sure first.
+_GIVEN_UP = 0.25
 
 
 class Remainder:
@@ -104,3 +108,27 @@ class Remainder:
     def _block(self, solution: NonogramSolution) -> None:
         for clause in self.decoder.blocking(solution):
             self.session.add(clause)
+
+
+class Instalment(NamedTuple):
+    """With `finished` and no model, the formula has none."""
+
+    finished: bool
+    model: Model | None
+
+
+def solve_within(session: BudgetedSession, conflicts: int, guess: Sequence[int] = ()) -> Instalment:
+    """Work for about that many conflicts. A `guess` is literals to try, the surest first.
+
+    They are assumed, and given up bit by bit wherever the solver finds them at fault.
+    """
+    session.allow(conflicts)
+    assumptions = list(guess)
+    try:
+        while (model := session.solve(assumptions)) is None and assumptions:
+            blamed = session.blamed(assumptions) or assumptions
+            dropped = set(blamed[int(len(blamed) * (1 - _GIVEN_UP)) :])
+            assumptions = [literal for literal in assumptions if literal not in dropped]
+    except OutOfConflicts:
+        return Instalment(False, None)
+    return Instalment(True, model)

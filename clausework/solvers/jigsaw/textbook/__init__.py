@@ -1,1 +1,0 @@
-"""The textbook backtrackers, in plain Python."""

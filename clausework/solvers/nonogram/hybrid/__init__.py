@@ -1,1 +1,0 @@
-"""Solvers that mix native reasoning with a SAT solver."""
