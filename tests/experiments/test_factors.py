@@ -24,6 +24,7 @@ from clausework import encoding, family
 @dataclass(frozen=True)
 class Crowd:
     holes: int
+    tag: int
 
     def atoms(self):
         return [(p, h) for p in range(self.holes + 1) for h in range(self.holes)]
@@ -57,9 +58,10 @@ def without_plots(monkeypatch):
 
 def test_a_planted_helpful_group_is_found_and_a_useless_one_is_not(lab, without_plots):
     (lab / "planted.py").write_text(PLANTED)
-    for holes in (5, 6, 7):
-        (lab / f"c{holes}.json").write_text(json.dumps({"family": "crowd", "holes": holes}))
-    settings = {"repeats": 3, "measure": "conflicts", "plugins": ["planted.py"], "out": "o"}
+    for tag, holes in enumerate((5, 5, 5, 6, 6, 6, 6, 7)):
+        puzzle = {"family": "crowd", "holes": holes, "tag": tag}
+        (lab / f"c{tag}.json").write_text(json.dumps(puzzle))
+    settings = {"measure": "conflicts", "plugins": ["planted.py"], "out": "o"}
     table = tables.ablation(clausework.compare("c?.json", "sat/planted:drop=*", **settings))
     helpful, useless = (table.loc["sat/planted/cadical195", g] for g in ("helpful", "useless"))
     assert helpful["low"] > 2
@@ -79,7 +81,7 @@ def swept(seconds):
     return to_frame(
         row(method, typical * (1 + n) * rng.uniform(0.9, 1.1) / 99, instance=f"p{n}", seed=seed)
         for method, typical in seconds.items()
-        for n in range(4)
+        for n in range(7)
         for seed in range(2)
     )
 
@@ -94,6 +96,15 @@ def test_a_group_is_held_against_the_whole_with_the_same_options_and_engine():
     }
 
 
+def test_an_ablation_allows_for_its_number_of_groups():
+    def dropping(groups):
+        return tables.ablation(swept({"sat/e/x": 1} | {f"sat/e:drop={g}/x": 2 for g in groups}))
+
+    assert dropping("abc")["verdict"].str.startswith("helps").all()
+    assert "allow for 3 comparisons" in dropping("abc").attrs["notes"][-1]
+    assert set(dropping("abcd")["verdict"]) == {"too few instances: it takes 8"}
+
+
 def test_an_options_effect_holds_the_others_equal():
     # The slow engine ran only with amo=a, which an unpaired mean would blame on that value.
     seconds = {"sat/e/x": 2, "sat/e:amo=a/x": 1, "sat/e/x:amo=0": 6, "sat/e:amo=a/x:amo=0": 3}
@@ -103,8 +114,8 @@ def test_an_options_effect_holds_the_others_equal():
         {("sat/e", "amo", "a", "default"): 0.5, ("x", "amo", "0", "default"): 3}, rel=0.1
     )
     assert table[["pairs", "verdict"]].to_numpy().tolist() == [
-        [8, "a is faster"],
-        [8, "0 is slower"],
+        [14, "a is faster"],
+        [14, "0 is slower"],
     ]
     grid = tables.grid(runs).astype(float)
     assert grid.columns.tolist() == ["x", "x:amo=0", "slow"]
@@ -122,11 +133,11 @@ def test_sizes_are_given_once_for_all_engines():
 def test_tables_say_where_help_differs():
     methods = ["sat/tiles", "sat/tiles:symmetry-breaking=true"]
     runs = clausework.compare("example:jigsaw", [*methods, "textbook/grouped"], seed=1)
-    breaking, shuffling = tables.times(runs).attrs["notes"]
+    breaking, shuffling = tables.times(runs, measure="cpu_seconds").attrs["notes"][1:]
     assert f"{methods[1]}/cadical195 ran with symmetry breaking, and sat/tiles/" in breaking
     assert shuffling.endswith("shuffled formulas, and textbook/grouped did not")
     assert runs["symmetry_breaking"].eq(True).tolist() == [False, True, False]
-    assert tables.times(runs[:1]).attrs["notes"] == []
+    assert tables.times(runs[:1], measure="cpu_seconds").attrs["notes"][1:] == []
 
 
 def test_searches_over_row_sets_have_the_same_help_as_the_encodings():
@@ -147,7 +158,7 @@ def test_loading_counts_with_building(load, warnings):
     assert len(mostly_building(to_frame([row("m", 1.0, load_seconds=load)]))) == warnings
 
 
-def test_the_page_shows_no_local_path(tmp_path, without_plots):
+def test_no_table_or_page_shows_a_local_path(tmp_path, without_plots):
     shutil.copytree(STORED, folder := tmp_path / "folder")
     records = list(map(json.loads, (folder / "journal.jsonl").read_text().splitlines()))
     plan, run = (next(r for r in records if r["record"] == kind) for kind in ("plan", "run"))
@@ -157,7 +168,8 @@ def test_the_page_shows_no_local_path(tmp_path, without_plots):
     run |= {"status": "error", "reason": "cannot open /secret/data/table.bin"}
     (folder / "journal.jsonl").write_text("".join(json.dumps(r) + "\n" for r in records))
     page = clausework.report(folder).read_text()
-    assert "secret" not in page
+    derived = [folder / "report.html", folder / "runs.csv", *folder.glob("tables/*")]
+    assert [path for path in derived if "secret" in path.read_text()] == []
     assert str(tmp_path) not in page
     assert all(name in page for name in (".../mine.py", ".../table.bin", ".../one.json"))
     links = re.findall('href="#(.*?)"', page)

@@ -118,7 +118,7 @@ def test_the_scaling_plot_tells_bounds_from_medians():
     assert (medians.get_markevery(), bounds.get_xydata().tolist()) == ([True, False], [[2, 6]])
     assert any("lower bound" in text for text in legend(figure))
     assert "quartiles" in figure.axes[0].get_ylabel()
-    assert r"$\geq$6" in latex.to_latex(tables.times(runs))
+    assert r"\ensuremath{\geq}6" in latex.to_latex(tables.times(runs))
 
 
 @pytest.mark.parametrize("name", ["a\r=2+2", "a\n=2+2", "a\r\n", 'a",=2+2'])
@@ -126,3 +126,83 @@ def test_a_name_stays_in_its_csv_cell(tmp_path, name):
     tables.write(tables.times(to_frame([row(name, instance=name)])), tmp_path / "t.csv")
     with open(tmp_path / "t.csv", newline="") as file:
         assert list(csv.reader(file)) == [["instance", name], [name, "1.00"]]
+
+
+def timed(a, b, instances=8, **of_b):
+    """`a` and `b` are wall and CPU seconds."""
+    return to_frame(
+        row(method, wall, instance=f"p{n}", cpu_seconds=cpu, size=1, **{"cpu": "x", **more})
+        for method, (wall, cpu), more in (("a", a, {}), ("b", b, of_b))
+        for n in range(instances)
+    )
+
+
+def has_bold(table):
+    return any(getattr(cell, "best", False) for cell in table.to_numpy().flat)
+
+
+@pytest.mark.parametrize("unit", [1, 0.002])
+def test_no_winner_is_named_where_wall_time_was_well_above_cpu_time(unit):
+    runs = timed(a=(2 * unit, 2 * unit), b=(4 * unit, unit))
+    assert tables.ratios(runs)["verdict"].item().startswith("left open: wall time")
+    for table in (tables.times(runs), tables.sweep(runs, "size")):
+        assert not has_bold(table)
+    for make in (tables.times, tables.summary, tables.ratios, tables.phases):
+        for write in (rendering.to_text, rendering.to_markdown, latex.to_latex):
+            assert "CPU time in 8 of 16 runs (up to 4.0 times)" in write(make(runs))
+    by_cpu = tables.times(runs, measure="cpu_seconds")
+    assert has_bold(by_cpu)
+    assert "wall" not in rendering.to_markdown(by_cpu) + rendering.to_markdown(tables.answers(runs))
+
+
+def test_a_win_stands_if_no_delay_explains_it():
+    assert tables.ratios(timed(a=(0.1, 0.1), b=(4, 1)))["verdict"].item() == "A is faster"
+
+
+def test_only_the_delayed_row_loses_its_bold():
+    runs = timed(a=(1, 1), b=(2, 1.9))
+    assert tables.times(runs).attrs["notes"] == []
+    runs.loc[8, "cpu_seconds"] = 0.5
+    assert [cell.best for cell in tables.times(runs)["a"]] == [False] + [True] * 7
+
+
+def test_the_page_says_when_wall_time_was_well_above_cpu_time(tmp_path, monkeypatch):
+    monkeypatch.setattr("clausework.experiments.reporting.report._images", lambda _: {"svg": b""})
+    records = list(map(json.loads, (STORED / "journal.jsonl").read_text().splitlines()))
+    for number, record in enumerate(r for r in records if r["record"] == "run"):
+        record |= {"total_seconds": 1 + number / 99, "cpu_seconds": 0.3}
+    (tmp_path / "journal.jsonl").write_text("".join(json.dumps(r) + "\n" for r in records))
+    opening, rest = clausework.report(tmp_path).read_text().split("Contents")
+    assert "above CPU time in 20 of 20 runs" in opening
+    assert "Note: wall time was well above" in rest
+    assert "<b>" not in rest
+
+
+@pytest.mark.parametrize(
+    ("of_b", "why"), [({"cpu": "other"}, "different CPUs"), ({"disputed": True}, "disputed")]
+)
+def test_no_winner_is_named_across_cpus_or_in_a_dispute(of_b, why):
+    runs = timed(a=(1, 1), b=(2, 2), **of_b)
+    assert not has_bold(tables.times(runs))
+    assert why in tables.times(runs).attrs["notes"][0]
+    assert why in tables.ratios(runs)["verdict"].item()
+
+
+def test_a_sweep_has_no_winner_that_is_wrong_or_met_other_instances():
+    runs = timed(a=(1, 1), b=(2, 2))
+    assert has_bold(tables.sweep(runs, "size"))
+    assert not has_bold(tables.sweep(runs[1:], "size"))
+    runs.loc[0, "status"] = "wrong"
+    assert not has_bold(tables.sweep(runs, "size"))
+
+
+@pytest.mark.parametrize(("reached", "is_least"), [(50, False), (500, True)])
+def test_a_figure_is_not_the_least_beside_a_lower_bound_below_it(reached, is_least):
+    runs = to_frame([row("a", conflicts=100), row("b", "timeout", conflicts=reached)])
+    assert has_bold(tables.times(runs, measure="conflicts")) == is_least
+
+
+def test_an_unfinished_experiment_has_a_score_on_the_instances_that_all_ran():
+    summary = tables.summary(frame(a=[[1], [9]], b=[[2]]))
+    assert summary["PAR-2 where all ran"][["a", "b"]].tolist() == [1, 2]
+    assert summary.attrs["notes"] == ["not every method has run on 1 of the instances"]

@@ -10,12 +10,14 @@ import pytest
 
 from clausework.experiments.reporting import tables
 from clausework.experiments.reporting.latex import to_latex
+from clausework.experiments.reporting.latex_text import escaped
 from clausework.experiments.reporting.results import to_frame
 from clausework.experiments.reporting.sections import Table, sections
 from tests.support.rows import frame, row
 
 DOCUMENT = r"\documentclass{article}\usepackage{booktabs}\begin{document}%s\end{document}"
 HOSTILE = ["a_b & <c> 100%", "[x] *y* | $z$ #1 {\\} ~^ --", "中" * 9, "W" * 45, "é@=" * 400]
+LETTERS = "".join(map(chr, [*range(0x20, 0x250), *range(0x370, 0x460), *range(0x2010, 0x2270)]))
 METHODS = [
     f"sat/placement-rotation{options}/{engine}"
     for options in ("", ":amo=commander", ":drop=each-piece-lies-somewhere+rim-pieces-on-the-rim")
@@ -54,6 +56,7 @@ def test_no_box_is_overfull(tmp_path):
         tables.times(study([f"p{n}" for n in range(120)], METHODS[:2])),
         pd.DataFrame({"x": range(len(keys))}, keys)[:3],
         tables.ablation(frame(a=[[1]])),
+        pd.DataFrame({"letters": [LETTERS[n : n + 40] for n in range(0, len(LETTERS), 40)]}),
     ]
     (tmp_path / "paper.tex").write_text(DOCUMENT % "\\bigskip\n".join(map(to_latex, every)))
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper"]
@@ -68,6 +71,10 @@ def test_a_split_table_loses_no_cell_and_has_a_key():
     assert code.count(r"\begin{tabular}") > 2
     assert code.count(r"\selectfont[") == sum(bool(cell.spread) for cell in table.to_numpy().flat)
     assert len(re.findall(r"noindent M\d+: sat/placement", code)) == len(METHODS)
+
+
+def test_letters_are_spelt_where_latex_has_them_without_a_package():
+    assert escaped("Søren é β Ж") == r"S{\o}ren \'e \ensuremath{\beta} {[}U+0416{]}"
 
 
 def test_short_times_are_in_milliseconds():

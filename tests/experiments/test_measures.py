@@ -58,7 +58,7 @@ def test_a_stopped_runs_counter_is_a_lower_bound():
 
 
 def test_a_ratio_of_counters_adds_one_and_names_the_measure():
-    found = tables.ratio(counted(a=[[0, 0]] * 4, b=[[3, 3]] * 4), "a", "b", **CONFLICTS).iloc[0]
+    found = tables.ratio(counted(a=[[0, 0]] * 6, b=[[3, 3]] * 6), "a", "b", **CONFLICTS).iloc[0]
     assert (found["ratio"], found["verdict"]) == (pytest.approx(1 / 4), "A has fewer conflicts")
 
 

@@ -11,12 +11,14 @@ import pytest
 import clausework
 from clausework import InputError
 from clausework.experiments.reporting import plots, tables
+from clausework.experiments.reporting.rendering import to_text
 from clausework.experiments.reporting.results import to_frame
 from tests.support.rows import frame, row
 from tests.support.running import cli
 
 #: Written by the first release. Every later one must open it, so it is never regenerated.
 STORED = Path(__file__).parent / "stored" / "version-1"
+BROWSER = shutil.which("chromium-headless-shell") or shutil.which("chromium")
 NAMES = ["a_b & <c> 100%", "=1+1", "[x] *y* | $z$ #1 {\\} ~^ --", "<script>ü中</script>"]
 
 
@@ -28,6 +30,7 @@ def folder(tmp_path_factory):
     journal = (copy / "journal.jsonl").read_text()
     renamed = journal.replace("one.json", NAMES[0]).replace("two.json", NAMES[1])
     (copy / "journal.jsonl").write_text(renamed.replace('"one":', '"=1+1":'))
+    (copy / "runs.csv").write_text("instance,family,method,encoding,engine,options\n")
     (copy / "tables").mkdir()
     for name in ("times.tex", "my-own.tex"):
         (copy / "tables" / name).write_text("old")
@@ -83,6 +86,25 @@ def test_a_folder_without_a_journal_is_refused(tmp_path):
         clausework.report(tmp_path)
 
 
+@pytest.mark.parametrize("name", ["runs.csv", "report.html", "tables/times.tex"])
+def test_a_journal_among_a_users_files_replaces_none(tmp_path, name):
+    shutil.copy(STORED / "journal.jsonl", tmp_path)
+    (mine := tmp_path / name).parent.mkdir(exist_ok=True)
+    mine.write_text("mine")
+    before = sorted(tmp_path.rglob("*"))
+    with pytest.raises(InputError, match=f"{name}: a report would replace it"):
+        clausework.report(tmp_path)
+    assert (sorted(tmp_path.rglob("*")), mine.read_text()) == (before, "mine")
+
+
+@pytest.mark.parametrize("name", ["runs.csv", "report.html", "environment.json"])
+def test_any_file_of_a_report_shows_that_the_folder_is_ours(folder, tmp_path, monkeypatch, name):
+    monkeypatch.setattr("clausework.experiments.reporting.report.sections", lambda *_: [])
+    for kept in ("journal.jsonl", name):
+        shutil.copy(folder / kept, tmp_path)
+    assert "Findings" in clausework.report(tmp_path).read_text()
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex and booktabs")
 def test_the_latex_compiles(folder, tmp_path):
     runs = to_frame(row(method, instance=name) for name in NAMES for method in NAMES[:2])
@@ -95,8 +117,7 @@ def test_the_latex_compiles(folder, tmp_path):
     assert done.returncode == 0, done.stdout[-1000:]
 
 
-@pytest.mark.full
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+@pytest.mark.skipif(not BROWSER, reason="needs chromium-headless-shell or chromium")
 def test_a_click_sorts_a_table_in_a_browser(folder, tmp_path):
     clicks = """<script>
         const heads = [...document.querySelectorAll("th")];
@@ -111,9 +132,14 @@ def test_a_click_sorts_a_table_in_a_browser(folder, tmp_path):
     options += [f"--disable-{feature}" for feature in offline]
     if os.geteuid() == 0:  # Chromium has no sandbox for root
         options.append("--no-sandbox")
-    shown = subprocess.run(["chromium", *options, page.as_uri()], capture_output=True, text=True)
+    shown = subprocess.run([BROWSER, *options, page.as_uri()], capture_output=True, text=True)
     seconds = list(map(float, re.search("<title>(.*)</title>", shown.stdout)[1].split()))
     assert seconds == sorted(clausework.load_results(folder)["total_seconds"], reverse=True)
+
+
+def test_wide_characters_keep_the_columns_of_the_terminal_in_line():
+    runs = to_frame(row("m", instance=name) for name in ("中文", "abcd"))
+    assert to_text(tables.times(runs)).splitlines()[2:] == ["中文      1.00", "abcd      1.00"]
 
 
 def test_markdown_keeps_names_in_their_cells(tmp_path):

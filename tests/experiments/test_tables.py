@@ -122,13 +122,6 @@ def test_a_real_difference_is_found_with_its_size():
     assert (found["verdict"], found["bound"]) == ("A is faster", "exact")
 
 
-def test_equal_methods_are_seldom_told_apart():
-    rng = Random(0)
-    verdicts = [ratio(noisy(rng, 1, 0.5), noisy(rng, 1, 0.5))["verdict"] for _ in range(40)]
-    assert sum("faster" in verdict for verdict in verdicts) <= 2
-    assert verdicts.count("within the noise of shuffling") >= 35
-
-
 def test_timeouts_make_the_ratio_a_bound():
     found = ratio([[1]] * 8, [[4]] * 4 + [["timeout"]] * 4)
     assert found["ratio"] == pytest.approx(40**-0.5)

@@ -149,6 +149,16 @@ def test_a_winner_by_luck_is_found_out(roosts):
     assert "no better than the baseline" in found.verdict
 
 
+def test_each_further_test_on_the_held_out_instances_takes_more_evidence(roosts):
+    def tuned(conflicts):
+        return clausework.tune(roosts(f"native/scripted:conflicts=100,{conflicts}"), AMPLE, "out")
+
+    assert [tuned(50).better, tuned(50).better] == [True, True]
+    second = tuned(40)
+    assert not second.better
+    assert second.verdict.endswith("tested on 6, and it takes 8.")
+
+
 def test_twenty_switches_are_sampled_and_few_instances_prove_nothing(roosts):
     switches = "phase restart stabilize elim walk probe vivify subsume ternary transred decompose"
     switches += " compact deduplicate eagersubsume lucky minimize reduce rephase score bump"

@@ -16,6 +16,10 @@ from clausework.methods.outcome import Status, parse_count
 from clausework.puzzles.families import setting_names, shipped_family
 
 ANSWERED = tuple(str(status) for status in Status if status.answered)
+_CLAIM = (
+    *("status", "convention", "count", "at_least"),
+    *("cost", "lower_bound", "solution", "checked"),
+)
 _SOLUTIONS = {
     "unsolvable": (0, 0),
     "solved": (1, math.inf),
@@ -99,11 +103,21 @@ def _unless_refuted(row: Row, evidence: Evidence) -> Row:
     return {**row, "status": "wrong", "reason": f"{_statement(row)}, but {refutation}"}
 
 
+def is_in_doubt(row: Row) -> bool:
+    """False only for a run that `judged` has cleared."""
+    return bool(row["status"] == "wrong" or row.get("disputed", True))
+
+
+def claim_of(row: Row) -> tuple[Any, ...]:
+    """All that a run says about its puzzle."""
+    return tuple(map(row.get, _CLAIM))
+
+
 def failed_checks(rows: Iterable[Row]) -> list[str]:
     """A sentence for each wrong run, and for each puzzle on which runs disagree."""
     failures: list[str] = []
     puzzles: dict[str, tuple[str, _Claims]] = {}
-    for row in rows:
+    for row in filter(is_in_doubt, rows):
         if row["status"] == "wrong":
             failures.append(f"{_puzzle(row)}: {row['method']} is wrong: {row.get('reason')}")
             continue
@@ -123,8 +137,12 @@ class _Claims:
         self._lower: dict[Any, _Claim] = {}
         self._upper: dict[Any, _Claim] = {}
         self._finders: dict[str, str] = {}
+        self._known: set[object] = set()
 
     def add(self, row: Row) -> None:
+        if (claim := claim_of(row)) in self._known:
+            return
+        self._known.add(claim)
         said = _statement(row)
         for subject, low, high in _ranges(row):
             self._narrow(subject, low, high, said)

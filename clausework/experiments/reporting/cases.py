@@ -22,12 +22,21 @@ from clausework.experiments.planning.presentation import (
 )
 from clausework.experiments.reporting.agreement import ANSWERED
 from clausework.experiments.reporting.measures import Measure
-from clausework.experiments.reporting.remarks import listing, remarks, unequal_help
+from clausework.experiments.reporting.remarks import (
+    delay_notes,
+    delays,
+    listing,
+    remarks,
+    unequal_help,
+)
 from clausework.experiments.reporting.rendering import Figure, format_number
 from clausework.experiments.reporting.results import counted_once
 from clausework.puzzles.families import setting_names
 
 _ASKED = ("task", "convention", "timeout", "max_conflicts")
+_ENGINE_COUNTERS = ("conflicts", "decisions", "propagations")
+#: A median is taken to be unaffected if at most this share of its runs was delayed.
+_MOST_DELAYED = 0.1
 _NAME = re.compile(r"([^:/]*(?:/[^:/]*)?)([^/]*)(?:/([^:]*)(.*))?", re.DOTALL)
 
 
@@ -57,8 +66,9 @@ class Name(NamedTuple):
 @dataclass(frozen=True)
 class Cases:
     #: Each run once. `method` is what a table shows and `full_name` what ran; `instance` and
-    #: `method` spell out what a sweep varies. `finished` says whether the run answered, and
-    #: `exact`, `low` and `high` are those of `Measure.bounds`.
+    #: `method` spell out what a sweep varies, and `plain_instance` does not. `finished` says
+    #: whether the run answered, and `exact`, `low` and `high` are those of `Measure.bounds`.
+    #: `delay` (see `delays`) and `cpu` are 1 and "" for a measure that they do not affect.
     runs: pd.DataFrame
     measure: Measure
     baseline: str | None
@@ -95,12 +105,19 @@ class Cases:
         full = self.full_names[method]
         return method.removeprefix(self.labels.get(full, full))
 
-    def noted(self, table: pd.DataFrame, *, measured: bool = True) -> pd.DataFrame:
-        """The table with what it must say in `attrs["notes"]`, which is written with it."""
-        notes = remarks(self.given) + unequal_help(self.given)
-        if measured:
+    def noted(self, table: pd.DataFrame, column: str | None = None) -> pd.DataFrame:
+        """The table with what it must say in `attrs["notes"]`, which is written with it.
+
+        `column` is what it shows, if that is not the measure.
+        """
+        shown = Measure(column or self.measure.column)
+        delayed = delay_notes(self.runs) if shown.is_wall_time else []
+        notes = [*delayed, *remarks(self.given), *unequal_help(self.given)]
+        if shown.is_seconds and "cpu" in self.given and self.given["cpu"].nunique() > 1:
+            notes.append("the runs were made on different CPUs; no winner is named across them")
+        if column is None:
             notes = [*self._measure_notes(), *notes]
-        table.attrs |= {"notes": notes, "methods": list(self.full_names)}
+        table.attrs |= {"notes": notes, "delay_notes": delayed, "methods": list(self.full_names)}
         return table
 
     def _measure_notes(self) -> Iterator[str]:
@@ -111,6 +128,10 @@ class Cases:
                 yield f"an unfinished run gives a lower bound (≥), which is 0 if it kept no {noun}"
             if len(lacking := runs.loc[runs["low"].isna() & runs["finished"], "method"].unique()):
                 yield f"runs of {listing(lacking)} report no {noun}, and are missing here"
+        if noun in _ENGINE_COUNTERS and "engine" in runs and runs["engine"].nunique() > 1:
+            yield f"each engine counts {noun} in its own way, so they are no measure of its speed"
+        if count := runs.loc[lacks_a_method(runs), "instance"].nunique():
+            yield f"not every method has run on {count:,} of the instances"
         refused = (runs["status"] == "unsupported").groupby(runs["method"], sort=False)
         for method, count, size in refused.agg(["sum", "size"]).itertuples():
             if 0 < count < size:
@@ -135,11 +156,22 @@ def cases_of(runs: pd.DataFrame, shown: Presentation, apart: Sequence[str] = ())
         disputed=runs["disputed"].eq(True) if "disputed" in runs else False,
         instance=_spelt_out(runs, "instance", [*setting_names(), *_ASKED]),
         method=_spelt_out(runs, "method", ["threads"]),
+        plain_instance=runs["instance"],
         finished=runs["status"].isin(ANSWERED),
+        cpu=runs["cpu"].fillna("") if measure.is_seconds and "cpu" in runs else "",
     )
     runs = counted_once(runs.reset_index(drop=True), apart)
-    runs = runs.assign(**measure.bounds(runs))
+    runs = runs.assign(**measure.bounds(runs), delay=delays(runs) if measure.is_wall_time else 1.0)
     return Cases(runs, measure, chosen.get("baseline"), labels, own or (), given)
+
+
+def lacks_a_method(runs: pd.DataFrame) -> "pd.Series[bool]":
+    """Whether a method of the run's family and task has no run on its instance."""
+    part = ["family", "task"]
+    every, here = (
+        runs.groupby(by)["method"].transform("nunique") for by in (part, [*part, "instance"])
+    )
+    return here < every
 
 
 def require_columns(runs: pd.DataFrame, columns: Sequence[str]) -> None:
@@ -254,18 +286,33 @@ def wide(cells: "pd.Series[Any]") -> pd.DataFrame:
     return cells.unstack().reindex(index=rows, columns=columns).rename_axis(columns=None)
 
 
-def with_best(table: pd.DataFrame, measure: Measure) -> pd.DataFrame:
-    """A table of medians, in which the least of each row is marked."""
-
-    def marked(row: Sequence[Any]) -> list[Any]:
-        rivals = [c.value for c in row if isinstance(c, Figure) and not math.isnan(c.value)]
-        best = min(rivals) if len(rivals) > 1 and min(rivals) < math.inf else math.nan
-        return [
-            replace(c, best=True) if isinstance(c, Figure) and c.value == best else c for c in row
-        ]
-
-    rows = [marked(row) for row in table.to_numpy()]
-    table = pd.DataFrame(rows, index=table.index, columns=table.columns, dtype=object)
-    if measure.column.endswith("_seconds"):
+def with_best(cells: "pd.Series[Any]", runs: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+    """The `medians` of those runs made `wide`, with each row's least marked if it won fairly."""
+    by = [str(name) for name in cells.index.names]
+    rows = runs.groupby(by[:-1], sort=False, dropna=False)
+    runs = runs.assign(row=rows.ngroup(), cpus=rows["cpu"].transform("nunique"))
+    runs = runs.assign(delayed=runs["delay"] > 1, wrong=runs["status"] == "wrong")
+    facts = runs.groupby(by, sort=False, dropna=False).agg(
+        row=("row", "first"),
+        cpus=("cpus", "first"),
+        delayed=("delayed", "mean"),
+        disputed=("disputed", "any"),
+        wrong=("wrong", "any"),
+        instances=("instance", "nunique"),
+        bound=("low", "median"),
+    )
+    facts["value"] = [cell.value if isinstance(cell, Figure) else math.nan for cell in cells]
+    rivals = facts.groupby("row")
+    least = rivals["value"].transform("min")
+    is_bound = [isinstance(cell, Figure) and cell.text.startswith("≥") for cell in cells]
+    is_unfair = (facts["cpus"] > 1) | (facts["delayed"] > _MOST_DELAYED) | facts["disputed"]
+    is_unfair |= rivals["instances"].transform("nunique") > 1
+    is_unfair |= facts["bound"].where(pd.Series(is_bound, facts.index, dtype=bool)) < least
+    is_best = (facts["value"] == least) & (least < math.inf) & ~facts["wrong"]
+    is_best &= rivals["value"].transform("count") > 1
+    is_best &= ~is_unfair.groupby(facts["row"]).transform("any")
+    marked = [replace(c, best=True) if best else c for c, best in zip(cells, is_best, strict=True)]
+    table = wide(pd.Series(marked, cells.index, dtype=object))
+    if measure.is_seconds:
         table.attrs["seconds"] = list(table.columns)
     return table

@@ -1,13 +1,14 @@
 """Why one method wins: what each clause group, option and engine of a sweep contributes."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple, Unpack
 
 import pandas as pd
 
 from clausework.experiments.planning.instances import natural_order
 from clausework.experiments.planning.presentation import Presentation
-from clausework.experiments.reporting.cases import Cases, Name, cases_of, medians, wide, with_best
+from clausework.experiments.reporting.cases import Cases, Name, cases_of, medians, with_best
 from clausework.experiments.reporting.contrasts import Contrast, Pairing, contrast_table
 from clausework.experiments.reporting.remarks import listing
 from clausework.experiments.reporting.rendering import without_spread
@@ -27,21 +28,20 @@ def ablation(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
     The whole encoding has the same options and engine. The columns are those of `ratio`.
     """
     cases, rows = cases_of(runs, shown), []
-    for part in cases.parts():
-        pairing, place = Pairing(part), [part.runs[key].iloc[0] for key in cases.varied]
-        sweeps = [s for f, found in _sweeps(part).items() if f.option == _DROP for s in found]
-        for methods in sweeps:
-            whole = methods.pop(_DEFAULT, None)
-            for group, method in methods.items():
-                found = Contrast(0, "0 / 0", remark="the whole encoding was not run")
-                if whole is not None:
-                    sides = ("the encoding without it", "the whole encoding")
-                    found = pairing.contrast([(method, whole)], sides)
-                name = whole or part.full_names[method].replace(f":{_DROP}={group}", "")
-                effect = cases.measure.comparative(bool(found.is_less))
-                verdict = f"{'hurts' if found.is_less else 'helps'}: without it the method {effect}"
-                rows.append(((*place, name, group), found, verdict))
-    table = cases.noted(contrast_table([*cases.varied, "method", "dropped"], rows))
+    planned = [(part, list(_dropped_groups(part))) for part in cases.parts()]
+    comparisons = sum(whole is not None for _, groups in planned for *_, whole in groups)
+    for part, groups in planned:
+        pairing, place = Pairing(part, comparisons), part.runs[cases.varied].iloc[0]
+        for group, method, whole in groups:
+            found = Contrast(0, "0 / 0", remark="the whole encoding was not run")
+            if whole is not None:
+                sides = ("the encoding without it", "the whole encoding")
+                found = pairing.contrast([(method, whole)], sides)
+            name = whole or part.full_names[method].replace(f":{_DROP}={group}", "")
+            effect = cases.measure.comparative(bool(found.is_less))
+            verdict = f"{'hurts' if found.is_less else 'helps'}: without it the method {effect}"
+            rows.append(((*place, name, group), found, verdict))
+    table = contrast_table(cases, [*cases.varied, "method", "dropped"], rows, comparisons)
     table.attrs["findings"] = [
         f"These clause groups {verb}, by the {cases.measure.noun} without them: {listing(groups)}."
         for verb, is_less in (("help", False), ("hurt", True))
@@ -60,19 +60,16 @@ def effects(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
     Only methods that differ in nothing else are paired. The columns are those of `ratio`.
     """
     cases, rows = cases_of(runs, shown), []
-    for part in cases.parts():
-        pairing, place = Pairing(part), [part.runs[key].iloc[0] for key in cases.varied]
-        for factor, sweeps in _sweeps(part).items():
-            pairs = defaultdict(list)
-            for methods in sweeps if factor.option != _DROP else ():
-                first, *others = sorted(methods, key=lambda v: (v != _DEFAULT, natural_order(v)))
-                for value in others:
-                    pairs[value, first].append((methods[value], methods[first]))
-            for (value, against), methods_paired in pairs.items():
-                found = pairing.contrast(methods_paired, (value, against))
-                verdict = f"{value} {cases.measure.comparative(bool(found.is_less))}"
-                rows.append(((*place, *factor, value, against), found, verdict))
-    table = cases.noted(contrast_table([*cases.varied, "of", "option", "value", "against"], rows))
+    planned = [(part, _changed_options(part)) for part in cases.parts()]
+    comparisons = sum(len(changes) for _, changes in planned)
+    for part, changes in planned:
+        pairing, place = Pairing(part, comparisons), part.runs[cases.varied].iloc[0]
+        for (factor, value, against), methods in changes.items():
+            found = pairing.contrast(methods, (value, against))
+            verdict = f"{value} {cases.measure.comparative(bool(found.is_less))}"
+            rows.append(((*place, *factor, value, against), found, verdict))
+    keys = [*cases.varied, "of", "option", "value", "against"]
+    table = contrast_table(cases, keys, rows, comparisons)
     table.attrs["findings"] = [
         f"With these options a method {cases.measure.comparative(is_less)}: {listing(some)}."
         for is_less in (True, False)
@@ -96,7 +93,26 @@ def grid(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
     runs = cases.runs[cases.runs["method"].isin(list(formulas))]
     runs = runs.assign(encoding=runs["method"].map(formulas), engine=runs["method"].map(engines))
     cells = medians(runs, [*cases.varied, "encoding", "engine"], cases.measure)
-    return cases.noted(with_best(wide(cells.map(without_spread)), cases.measure))
+    return cases.noted(with_best(cells.map(without_spread), runs, cases.measure))
+
+
+def _dropped_groups(cases: Cases) -> Iterator[tuple[str, str, str | None]]:
+    """Each group, the method without it, and the method with it if that was run."""
+    for factor, sweeps in _sweeps(cases).items():
+        for methods in sweeps if factor.option == _DROP else ():
+            whole = methods.pop(_DEFAULT, None)
+            yield from ((group, method, whole) for group, method in methods.items())
+
+
+def _changed_options(cases: Cases) -> dict[tuple[_Factor, str, str], list[tuple[str, str]]]:
+    """By an option and two of its values, the pairs of methods that differ in just that."""
+    pairs = defaultdict(list)
+    for factor, sweeps in _sweeps(cases).items():
+        for methods in sweeps if factor.option != _DROP else ():
+            first, *others = sorted(methods, key=lambda v: (v != _DEFAULT, natural_order(v)))
+            for value in others:
+                pairs[factor, value, first].append((methods[value], methods[first]))
+    return pairs
 
 
 def _sweeps(cases: Cases) -> dict[_Factor, list[dict[str, str]]]:

@@ -277,7 +277,7 @@ def _box(cell: _Cell, width: float, side: str, place: str) -> tuple[str, int]:
         return box, len(lines)
     text = rf"\textbf{{{escaped(cell.text)}}}" if cell.is_bold else escaped(cell.text)
     if cell.spread:
-        spread = escaped(cell.spread).replace(r"\textendash{}", "--")
+        spread = escaped(cell.spread).replace(r"{\textendash}", "--")
         text += rf" {{\fontsize{{6}}{{6}}\selectfont[{spread}]}}"
     return text, 1
 

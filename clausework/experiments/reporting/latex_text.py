@@ -4,22 +4,19 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_LATEX = {
-    **{symbol: "\\" + symbol for symbol in "&%$#_{}"},
+from pylatexenc.latexencode import unicode_to_latex
+
+#: What pylatexenc leaves to be misread after `\\`, in a ligature or in LaTeX's default font.
+_SPECIAL = {
     **{symbol: "{" + symbol + "}" for symbol in "[]*`'"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     '"': r"\texttt{\char34}",
-    "≥": r"$\geq$",
     "×": r"$\times$",
-    "–": r"\textendash{}",
-    "ß": r"\ss{}",
 }
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+#: What it spells without a further package or font: most Latin and Greek letters, and a few signs.
+_SPELLABLE = re.compile("(?![÷ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų])[ -~À-žΑ-Ωα-ω–—≤≥]")
 #: In points, of Computer Modern at size 10, rounded up. Every other character takes `_WIDE`.
 _WIDTHS = {
     character: width
@@ -46,12 +43,14 @@ def escaped(text: str) -> str:
     return text if "--" not in text else re.sub("-(?=-)", "-{}", text)
 
 
+@lru_cache(maxsize=4096)
 def _latex_character(character: str) -> str:
-    if character.isascii() or character in _LATEX:
-        return _LATEX.get(character, character)
-    parts = unicodedata.normalize("NFD", character)
-    if parts[0].isascii() and parts[0].isalpha() and parts[1:] in _ACCENTS:
-        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
+    if character in _SPECIAL:
+        return _SPECIAL[character]
+    if _SPELLABLE.match(character):
+        spelt: str = unicode_to_latex(character, unknown_char_warning=False)
+        if spelt.isascii():
+            return spelt
     return f"{{[}}U+{ord(character):04X}{{]}}"
 
 

@@ -50,6 +50,14 @@ class Measure:
         return self.column == DEFAULT_MEASURE
 
     @property
+    def is_seconds(self) -> bool:
+        return self.column.endswith("_seconds")
+
+    @property
+    def is_wall_time(self) -> bool:
+        return self.is_seconds and self.column != "cpu_seconds"
+
+    @property
     def noun(self) -> str:
         return _NOUNS.get(self.column, self.column.replace("_", " "))
 

@@ -23,7 +23,7 @@ def ratio(runs: pd.DataFrame, a: str, b: str, **shown: Unpack[Presentation]) -> 
     """
     cases = cases_of(runs, shown)
     pair = cases.method(a), cases.method(b)
-    return _table(cases, [(pair, Pairing(cases).contrast([pair]))])
+    return _table(cases, [(pair, Pairing(cases).contrast([pair]))], 1)
 
 
 def ratios(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
@@ -33,27 +33,36 @@ def ratios(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
     """
     cases, rows = cases_of(runs, shown), list[_Compared]()
     findings: list[str] = []
+    comparisons = sum(len(_eligible_pairs(part)) for part in cases.parts())
     for part in cases.parts():
-        pairing = Pairing(part)
+        pairing = Pairing(part, comparisons)
         compared = [(pair, pairing.contrast([pair])) for pair in matches(part)]
         rows += compared
         findings += _findings(compared, cases.measure)
-    table = _table(cases, rows)
+    table = _table(cases, rows, comparisons)
     table.attrs["findings"] = findings
     return table
 
 
 def matches(cases: Cases) -> list[tuple[str, str]]:
     """The pairs A, B of one family and task, the most telling first."""
+    pairs = _eligible_pairs(cases)
+    methods = {method for pair in pairs for method in pair}
+    # Against a baseline there are fewer pairs than methods, and all are shown.
+    if len(methods) > _MOST_METHODS_FOR_ALL_PAIRS and len(pairs) >= len(methods):
+        return [pair for pair in pairs if pair[0] == pairs[0][0]]
+    return pairs
+
+
+def _eligible_pairs(cases: Cases) -> list[tuple[str, str]]:
+    """The runs themselves say which of these are shown, so intervals must allow for them all."""
     names, ranked = cases.full_names, _ranking(cases)
     # Of the user's methods, a whole encoding is the subject, and not one that lacks a group.
     own = sorted((m for m in ranked if names[m] in cases.own), key=lambda m: ":drop=" in names[m])
     ranked = own + [method for method in ranked if method not in own]
     if baseline := next((m for m in names if names[m] == cases.baseline and m in ranked), None):
         return [(method, baseline) for method in ranked if method != baseline]
-    pairs = list(itertools.combinations(ranked, 2))
-    if len(ranked) > _MOST_METHODS_FOR_ALL_PAIRS:
-        pairs = pairs[: len(ranked) - 1]
+    pairs = itertools.combinations(ranked, 2)
     return sorted((p for p in pairs if p[0] in own or not own), key=lambda pair: pair[1] in own)
 
 
@@ -67,10 +76,10 @@ def _ranking(cases: Cases) -> list[str]:
     )
 
 
-def _table(cases: Cases, rows: Sequence[_Compared]) -> pd.DataFrame:
+def _table(cases: Cases, rows: Sequence[_Compared], comparisons: int) -> pd.DataFrame:
     better = cases.measure.comparative()
     said = [(pair, c, f"{'A' if c.is_less else 'B'} {better}") for pair, c in rows]
-    return cases.noted(contrast_table(["A", "B"], said))
+    return contrast_table(cases, ["A", "B"], said, comparisons)
 
 
 def _findings(compared: Sequence[_Compared], measure: Measure) -> Iterator[str]:

@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_NAMES = 6
+#: Wall time is well above CPU time from this factor on.
+_DELAY = 1.25
+#: An idle machine loses a few milliseconds now and then, but not in most of a method's runs.
+_RARE_SLACK_SECONDS, _USUAL_SLACK_SECONDS = 0.01, 0.001
 
 
 def listing(names: Iterable[str]) -> str:
@@ -35,6 +39,27 @@ def remarks(runs: "pd.DataFrame") -> list[str]:
         methods = ", ".join(runs.loc[runs["disputed"].eq(True), "method"].unique())
         found.append(f"some answers of {methods} are disputed, and not all of them can be right")
     return found
+
+
+def delays(runs: "pd.DataFrame") -> "pd.Series[float]":
+    """Each run's wall time over its CPU time where that is well above 1, and otherwise 1."""
+    times = runs.reindex(columns=["total_seconds", "cpu_seconds"]).astype(float)
+    wall, cpu = times["total_seconds"], times["cpu_seconds"].clip(lower=_USUAL_SLACK_SECONDS)
+    excess = (wall - _DELAY * cpu).mask(runs["status"].isin(["unsupported", "error"]))
+    usual = excess.groupby(runs["method"].to_numpy()).transform("median")
+    is_usual = (usual > _USUAL_SLACK_SECONDS) & (excess > 0)
+    return (wall / cpu).where(is_usual | (excess > _RARE_SLACK_SECONDS), 1.0)
+
+
+def delay_notes(runs: "pd.DataFrame") -> list[str]:
+    factors = delays(runs)
+    if not (count := (factors > 1).sum()):
+        return []
+    return [
+        f"wall time was well above CPU time in {count:,} of {len(runs):,} runs (up to "
+        f"{factors.max():,.1f} times), as on a busy machine; no winner is named on such timings, "
+        "so repeat them or take the measure cpu_seconds"
+    ]
 
 
 def unequal_help(runs: "pd.DataFrame") -> list[str]:

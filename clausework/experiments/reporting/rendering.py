@@ -1,16 +1,16 @@
-"""A table as terminal text, Markdown, CSV and HTML. Users' text stays text."""
+"""A table as terminal text, Markdown and CSV. Users' text stays text."""
 
 import csv
-import html
-import io
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from itertools import chain
+from numbers import Real
 from typing import Any
 
 import pandas as pd
+from rich.cells import cell_len
 
 from clausework.methods.outcome import format_count
 
@@ -53,14 +53,14 @@ def format_number(value: float) -> str:
     return f"{value:.{max(0, 2 - math.floor(math.log10(abs(float(f'{value:.3g}')))))}f}"
 
 
-def _is_missing(value: Any) -> bool:
+def is_missing(value: Any) -> bool:
     return value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value))
 
 
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
         return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], value)
-    if _is_missing(value):
+    if is_missing(value):
         return ""
     if isinstance(value, float):
         return format_number(value)
@@ -72,8 +72,8 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index() if any(table.index.names) else table
 
 
-def notes_of(table: pd.DataFrame) -> list[str]:
-    return [f"Note: {cell_text(note)}." for note in table.attrs.get("notes", ())]
+def notes_of(table: pd.DataFrame, kind: str = "notes") -> list[str]:
+    return [f"Note: {cell_text(note)}." for note in table.attrs.get(kind, ())]
 
 
 def rows_of(table: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
@@ -91,18 +91,22 @@ def right_aligned(table: pd.DataFrame) -> list[bool]:
 
 
 def to_text(table: pd.DataFrame) -> str:
-    table = flat(table)
+    """Of the notes it has those on delays. A command gives the others as warnings."""
+    notes, table = notes_of(table, "delay_notes"), flat(table)
     rows = [list(map(cell_text, row)) for row in (tuple(table.columns), *rows_of(table))]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
     layout = list(zip(widths, right_aligned(table), strict=True))
-    return "\n".join(
-        "  ".join(
-            cell.rjust(width) if right else cell.ljust(width)
-            for cell, (width, right) in zip(row, layout, strict=True)
-        ).rstrip()
+    lines = (
+        "  ".join(_padded(cell, *place) for cell, place in zip(row, layout, strict=True)).rstrip()
         for row in rows
     )
+    return "\n".join([*lines, *notes])
+
+
+def _padded(text: str, width: int, is_right_aligned: bool) -> str:
+    padding = " " * (width - cell_len(text))
+    return padding + text if is_right_aligned else text + padding
 
 
 def to_markdown(table: pd.DataFrame) -> str:
@@ -128,38 +132,16 @@ def to_csv(table: pd.DataFrame) -> str:
             return "'" + value if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
         if isinstance(value, Figure):
             return cell(value.text)
-        if _is_missing(value):
+        if is_missing(value):
             return ""
         return format_count(value) if type(value) is int else value
 
-    def line(values: Iterable[Any]) -> str:
-        # The writer quotes only the line breaks of its own terminator, which by default has both.
-        csv.writer(file := io.StringIO()).writerow(map(cell, values))
-        return file.getvalue().removesuffix("\r\n") + "\n"
-
-    table = flat(table)
-    return line(table.columns) + "".join(map(line, rows_of(table)))
+    table, lines = flat(table), _Lines()
+    # The writer quotes only the line breaks of its own terminator, which by default has both.
+    csv.writer(lines).writerows(map(cell, row) for row in chain([table.columns], rows_of(table)))
+    return "".join(lines)
 
 
-def to_html(table: pd.DataFrame) -> str:
-    """Each number carries its value, for sorting."""
-
-    def cell(value: Any) -> str:
-        text = html.escape(cell_text(value))
-        if not isinstance(value, Real | Figure) or _is_missing(value):
-            return f"<td>{text}</td>"
-        key = text if isinstance(value, Integral) else str(float(value)).replace("inf", "Infinity")
-        if isinstance(value, Figure):
-            text = html.escape(cell_text(value.text))
-            text = f"<b>{text}</b>" if value.best else text
-            text += f" <small>[{html.escape(value.spread)}]</small>" if value.spread else ""
-        return f'<td data-value="{key}">{text}</td>'
-
-    table = flat(table)
-    tags = ["<th class=number>" if right else "<th>" for right in right_aligned(table)]
-    head = "".join(
-        f"{tag}<button>{html.escape(cell_text(name))}</button></th>"
-        for tag, name in zip(tags, table.columns, strict=True)
-    )
-    body = "\n".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in rows_of(table))
-    return f"<table><thead><tr>{head}</tr></thead><tbody>\n{body}\n</tbody></table>"
+class _Lines(list[str]):
+    def write(self, line: str) -> None:
+        self.append(line.removesuffix("\r\n") + "\n")

@@ -5,7 +5,8 @@ import json
 import logging
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Unpack
 from urllib.parse import quote
@@ -13,9 +14,11 @@ from urllib.parse import quote
 import matplotlib
 import pandas as pd
 
+from clausework.errors import InputError
+from clausework.experiments.planning.plan import Row
 from clausework.experiments.planning.presentation import Presentation
 from clausework.experiments.reporting import tables
-from clausework.experiments.reporting.agreement import failed_checks
+from clausework.experiments.reporting.agreement import failed_checks, is_in_doubt
 from clausework.experiments.reporting.cases import presented
 from clausework.experiments.reporting.local_paths import LocalPaths
 from clausework.experiments.reporting.page import Page
@@ -34,6 +37,13 @@ from clausework.puzzles.files.writing import inside, save_inside
 _PLOT_SETTINGS: Any = {"pdf.fonttype": 42, "svg.hashsalt": "clausework"}
 _PLOT_METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _MOST_WARNINGS = 20
+#: What a report writes near the start of these files.
+_SIGNATURES = {
+    "runs.csv": b"instance,family,method,encoding,engine,",
+    "report.html": b"td[data-value], th.number",
+    "environment.json": b'"clausework": ',
+}
+_SIGNED_BYTES = 4096
 
 
 def report(folder: str | os.PathLike[str], **shown: Unpack[Presentation]) -> Path:
@@ -48,8 +58,17 @@ def report(folder: str | os.PathLike[str], **shown: Unpack[Presentation]) -> Pat
 def rebuild(folder: Path, **shown: Unpack[Presentation]) -> tuple[Path, list[str]]:
     """As `report`, and also the checks that failed."""
     contents = read_folder(folder)
-    plan, failures = contents.plans[-1], failed_checks(current_rows(contents))
-    runs = to_frame(current_rows(contents), plan)
+    plan, doubted = contents.plans[-1], list[Row]()
+
+    def rows() -> Iterator[Row]:
+        """Judging takes long, and a list of all rows much memory."""
+        for row in current_rows(contents):
+            if is_in_doubt(row):
+                doubted.append(row)
+            yield row
+
+    runs = to_frame(rows(), plan)
+    failures = failed_checks(doubted)
     methods = [method for family in plan["code"].values() for method in family]
     runs.attrs.update(presented(runs.attrs, shown, methods).items())
     if mistake := drop_unknown_measure(runs):
@@ -71,17 +90,18 @@ def write_report(
         save_inside(folder, name, data)
         written.add(folder / name)
 
-    earlier = [path for name in ("tables", "plots") for path in inside(folder, name).glob("*")]
-    keep("runs.csv", tables.WRITERS[".csv"](runs))
+    plan, public = contents.plans[-1], LocalPaths(folder, contents.plans[-1])
+    earlier = _tables_and_plots(folder, contents)
+    _refuse_to_replace_anothers(folder, earlier)
+    keep("runs.csv", tables.WRITERS[".csv"](public.in_table(runs)))
     if _spec_is_due(folder / "spec.toml", contents):
-        keep("spec.toml", contents.plans[-1]["spec"])
+        keep("spec.toml", plan["spec"])
     keep("environment.json", json.dumps(contents.environments, indent=1))
-    public = LocalPaths(folder, contents.plans[-1])
     page = Page(public)
-    for section in sections(runs, contents.plans[-1]):
+    for section in sections(runs, plan):
         if isinstance(section, Table):
+            table = public.in_table(section.table)
             for extension, writer in tables.WRITERS.items():
-                table = public.in_table(section.table) if extension == ".tex" else section.table
                 keep(f"tables/{_file_name(section.name)}{extension}", writer(table))
             page.add_table(section)
         else:
@@ -89,9 +109,31 @@ def write_report(
             for kind, image in images.items():
                 keep(f"plots/{_file_name(section.name)}.{kind}", image)
             page.add_plot(section, images["svg"])
-    _remove_outdated(set(earlier) - written, contents)
-    keep("report.html", page.document(contents, runs, failures))
+    for outdated in earlier - written:  # it would pass for current
+        outdated.unlink(missing_ok=True)
+    keep("report.html", page.document(plan, contents.environments, runs, failures))
     return folder / "report.html"
+
+
+def _refuse_to_replace_anothers(folder: Path, tables_and_plots: set[Path]) -> None:
+    """A journal may lie among a user's own files. They are ours only where a report has been."""
+    # To replace a link loses nothing.
+    present = [
+        path
+        for path in (*(folder / name for name in _SIGNATURES), *sorted(tables_and_plots))
+        if path.is_file() and not path.is_symlink() and path.stat().st_nlink == 1
+    ]
+    if present and not any(map(_is_signed, present)):
+        cause = "a report would replace it, and no report wrote it; move it, or the journal, away"
+        raise InputError(cause, str(present[0]))
+
+
+def _is_signed(path: Path) -> bool:
+    if path.name not in _SIGNATURES:
+        return False
+    with suppress(OSError), open(path, "rb") as file:
+        return _SIGNATURES[path.name] in file.read(_SIGNED_BYTES)
+    return False
 
 
 def _file_name(name: str) -> str:
@@ -117,15 +159,18 @@ def _images(plot: Plot) -> dict[str, bytes]:
     return images
 
 
-def _remove_outdated(paths: set[Path], contents: Contents) -> None:
-    """What an earlier plan left would pass for current. Files of other names are the user's."""
+def _tables_and_plots(folder: Path, contents: Contents) -> set[Path]:
+    """The files that a report on any of the plans may have left. Others are the user's."""
     words = {*TABLE_NAMES, *PLOT_NAMES}
     for plan in contents.plans:
         treatments = (one for family in plan["treatments"].values() for one in family.values())
         words |= {*plan["treatments"], *plan["parameters"], *(one["task"] for one in treatments)}
     words = set(map(_file_name, words))
-    for path in paths:
+
+    def is_ours(path: Path) -> bool:
         first, *rest = path.stem.split("-")
-        is_ours = first in (*TABLE_NAMES, *PLOT_NAMES) and words.issuperset(rest)
-        if is_ours and path.suffix in (*tables.WRITERS, ".svg", ".pdf") and not path.is_dir():
-            path.unlink(missing_ok=True)
+        is_named = first in (*TABLE_NAMES, *PLOT_NAMES) and words.issuperset(rest)
+        return is_named and path.suffix in (*tables.WRITERS, ".svg", ".pdf") and not path.is_dir()
+
+    paths = (path for name in ("tables", "plots") for path in inside(folder, name).glob("*"))
+    return set(filter(is_ours, paths))

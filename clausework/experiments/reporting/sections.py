@@ -124,14 +124,14 @@ def _summary_note(measure: Measure) -> str:
 def _medians_note(measure: Measure) -> str:
     timeout = " >N is a timeout at N seconds." if measure.is_time else ""
     return (
-        f"Median {measure.noun}, with the range over the runs. The least is bold.{timeout} ≥N is a "
-        "lower bound, for a median that depends on an unfinished run."
+        f"Median {measure.noun}, with the range over the runs. The least is bold if it won fairly."
+        f"{timeout} ≥N is a lower bound, for a median that depends on an unfinished run."
     )
 
 
 def _ratio_note(measure: Measure, a: str, b: str) -> str:
     return (
-        f"The {measure.axis} of {a} over those of {b}, as a geometric mean, with a 95% bootstrap "
-        "interval over instances and seeds. An unfinished run counts as its lower bound, which "
-        "makes the ratio a bound. Noise is the factor that seeds alone can explain."
+        f"The {measure.axis} of {a} over those of {b}, as a geometric mean, with a 95% interval "
+        "from a permutation test over the instances. An unfinished run counts as its lower bound, "
+        "which makes the ratio a bound. Noise is the factor that seeds alone can explain."
     )

@@ -23,6 +23,7 @@ from clausework.experiments.reporting.cases import (
     cases_of,
     format_value,
     in_order,
+    lacks_a_method,
     medians,
     require_columns,
     wide,
@@ -65,7 +66,7 @@ def times(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
     """
     cases, by = cases_of(runs, shown), ["instance", "method"]
     cells = medians(cases.runs, by, cases.measure).mask(_any_wrong(cases.runs, by), _WRONG)
-    return cases.noted(with_best(wide(cells), cases.measure))
+    return cases.noted(with_best(cells, cases.runs, cases.measure))
 
 
 def summary(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
@@ -95,7 +96,7 @@ def summary(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
         table["no effect"] = (
             runs["no_effect"].where(runs["method"] != VIRTUAL_BEST).groupby(by).first()
         )
-    if measure.column.endswith("_seconds"):
+    if measure.is_seconds:
         table.attrs["seconds"] = [*scores, "median"]
     return cases.noted(table)
 
@@ -103,14 +104,17 @@ def summary(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
 def _par_2(runs: pd.DataFrame, by: list[Any]) -> dict[str, Any]:
     """A method that supports none of the runs has no score.
 
-    If one supports only some, there is a second score, on the instances that all support.
+    If one supports or has run on only some instances, a second score is on those that all share.
     """
     seconds = runs["high"].where(runs["finished"], (2 * runs["timeout"]).fillna(math.inf))
     refused = runs["status"] == "unsupported"
     took_part = ~refused.groupby(by).transform("all")
     scores = {"PAR-2": seconds.where(took_part).groupby(by).mean()}
-    if (is_partial := (refused & took_part).groupby(runs["instance"]).transform("any")).any():
-        scores["PAR-2 where all supported"] = seconds[took_part & ~is_partial].groupby(by).mean()
+    is_missing = lacks_a_method(runs)
+    is_partial = is_missing | (refused & took_part).groupby(runs["instance"]).transform("any")
+    if is_partial.any():
+        name = f"PAR-2 where all {'ran' if is_missing.any() else 'supported'}"
+        scores[name] = seconds[took_part & ~is_partial].groupby(by).mean()
     return scores
 
 
@@ -139,7 +143,7 @@ def answers(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
     known["status"] = known["status"].fillna("unknown")
     if runs["disputed"].any():
         known["disputed"] = runs.groupby("instance")["disputed"].transform("any")
-    return cases.noted(known.drop_duplicates().set_index("instance"), measured=False)
+    return cases.noted(known.drop_duplicates().set_index("instance"), "status")
 
 
 def sizes(
@@ -161,7 +165,7 @@ def sizes(
     if (wrong := _any_wrong(built, ["instance", "method"])).any():
         table["status"] = wrong.map({True: "wrong", False: ""})
     table.attrs["formulas"] = [m for m in built["method"].unique() if m not in cases.full_names]
-    return cases.noted(table, measured=False)
+    return cases.noted(table, "clauses")
 
 
 def _formulas(built: pd.DataFrame, columns: list[str], cases: Cases) -> "pd.Series[str]":
@@ -203,7 +207,7 @@ def figures(
         measure = Measure.of(runs, column)
         bounds = medians(runs.assign(**measure.bounds(runs)), by, measure).map(without_spread)
         cells = cells.mask(is_spent.groupby([runs[key] for key in by], sort=False).any(), bounds)
-    return cases.noted(wide(cells.mask(_any_wrong(runs, by), _WRONG)), measured=False)
+    return cases.noted(wide(cells.mask(_any_wrong(runs, by), _WRONG)), column)
 
 
 def phases(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
@@ -229,7 +233,7 @@ def phases(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
     if (wrong := _any_wrong(runs, keys)).any():
         table["status"] = wrong.map({True: "wrong", False: ""})
     table.attrs["seconds"] = ["encode", "solve", "load"]
-    return cases.noted(table, measured=False)
+    return cases.noted(table, "solve_seconds")
 
 
 def sweep(runs: pd.DataFrame, *parameters: str, **shown: Unpack[Presentation]) -> pd.DataFrame:
@@ -240,7 +244,7 @@ def sweep(runs: pd.DataFrame, *parameters: str, **shown: Unpack[Presentation]) -
     cases = cases_of(runs, shown, apart=parameters)
     runs = in_order(cases.runs, parameters)
     runs = runs.assign(**{name: runs[name].astype(object).map(format_value) for name in parameters})
-    table = with_best(wide(medians(runs, [*parameters, "method"], cases.measure)), cases.measure)
+    table = with_best(medians(runs, [*parameters, "method"], cases.measure), runs, cases.measure)
     if (asked := runs[runs["task"] == "unique"]).empty:
         return cases.noted(table)
     sure = asked["finished"] & ~asked["disputed"]

@@ -15,6 +15,7 @@ from clausework.errors import InputError
 from clausework.experiments.planning.fingerprint import short_hash
 from clausework.experiments.planning.plan import Plan, Row, Trial
 from clausework.experiments.planning.presentation import Presentation
+from clausework.experiments.reporting.intervals import fewest_values
 from clausework.experiments.running.journal import Contents, Journal
 from clausework.experiments.running.keeping import Keeper
 from clausework.experiments.running.runner import record_plan, say_what_changed
@@ -22,8 +23,7 @@ from clausework.experiments.tuning.space import Point, Space
 from clausework.methods.method import Method
 from clausework.methods.names import resolve
 
-#: With fewer, one method can win on every instance by luck more than one time in twenty.
-FEWEST_TO_TEST = 6
+_FEWEST_TO_TEST = fewest_values()
 _FEWEST_TO_TRAIN = 3
 
 
@@ -41,8 +41,8 @@ def with_sides(instances: Sequence[Row], seed: int, earlier: Contents) -> list[R
     groups = sorted(_alike(instances), key=lambda rows: min(_random_key(row, seed) for row in rows))
     sides = [{known[row["digest"]] for row in rows if row["digest"] in known} for rows in groups]
     wanted = len(groups) // 2
-    if len(groups) >= FEWEST_TO_TEST + _FEWEST_TO_TRAIN:
-        wanted = max(wanted, FEWEST_TO_TEST)
+    if len(groups) >= _FEWEST_TO_TEST + _FEWEST_TO_TRAIN:
+        wanted = max(wanted, _FEWEST_TO_TEST)
     wanted -= sides.count({True})
     labelled = []
     for rows, side in zip(groups, sides, strict=True):
@@ -115,6 +115,17 @@ class Plans:
         record_plan(plan := self._plan_of(winner, self.side(held_out=held_out)), self._journal)
         order = {row["digest"]: index for index, row in enumerate(self._instances)}
         return _by_seed(sorted(plan.trials, key=lambda trial: order[trial.labels["digest"]]))
+
+    def tests_made(self) -> int:
+        """How many different tests have had enough held-out instances for a verdict."""
+        return len(
+            {
+                _identity(plan)
+                for plan in self._journal.contents.plans
+                if all(row.get("held_out") for row in plan["instances"])
+                and len(plan["instances"]) >= _FEWEST_TO_TEST
+            }
+        )
 
     def keep_files_of(self, trial: Trial, result: Row) -> None:
         """Copy into the folder those files of the user's that the run has loaded."""

@@ -11,12 +11,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from clausework.experiments.planning.plan import Row, Trial
-from clausework.experiments.reporting.agreement import ANSWERED, evidence_in, failed_checks, judged
+from clausework.experiments.reporting.agreement import (
+    ANSWERED,
+    claim_of,
+    evidence_in,
+    failed_checks,
+    judged,
+)
 from clausework.experiments.reporting.measures import SMALLEST
 from clausework.experiments.tuning.runs import CAPPED, Cap, Runner
 
-#: The columns in which a run says something about its puzzle.
-_CLAIM = ("status", "count", "at_least", "cost", "lower_bound", "solution", "checked")
 #: A run is capped at so many times the leader's effort. One such run ends no race, since a
 #: better method is often that unlucky once.
 _CAP = 4
@@ -44,7 +48,7 @@ class Checks:
         self._verdicts: dict[tuple[str, object], str] = {}
 
     def add(self, row: Row) -> None:
-        claims, claim = self._claims[row["digest"]], tuple(map(row.get, _CLAIM))
+        claims, claim = self._claims[row["digest"]], claim_of(row)
         claims.setdefault(claim, []).append(row)
         if len(claims[claim]) == 1:
             firsts = _judged([rows[0] for rows in claims.values()])

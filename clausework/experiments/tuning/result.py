@@ -9,9 +9,10 @@ from clausework.experiments.planning.plan import Row
 from clausework.experiments.reporting.agreement import ANSWERED
 from clausework.experiments.reporting.cases import cases_of
 from clausework.experiments.reporting.contrasts import Pairing
+from clausework.experiments.reporting.intervals import fewest_values
+from clausework.experiments.reporting.remarks import delay_notes
 from clausework.experiments.reporting.rendering import format_number
 from clausework.experiments.reporting.results import to_frame
-from clausework.experiments.tuning.plans import FEWEST_TO_TEST
 
 _STOPS = {
     "space": "all that there are",
@@ -65,22 +66,31 @@ class Tuning:
         return "\n".join([*(f"{key:<11}{text}" for key, text in lines.items()), self.verdict])
 
 
-def tested(found: Tuning, rows: Sequence[Row]) -> Tuning:
-    """`rows` are the winner's and the baseline's on held-out instances, in whole pairs."""
+def with_test_result(found: Tuning, rows: Sequence[Row], tests: int) -> Tuning:
+    """`rows` are the winner's and the baseline's on held-out instances, in whole pairs.
+
+    `tests` counts those of earlier calls too. The k-th has a k²-th of the 2.5% chance of a false
+    gain, so that all together stay below 5%, however long one goes on.
+    """
     assert found.best is not None
-    instances = len({row["instance"] for row in rows})
+    instances, fewest = len({row["instance"] for row in rows}), fewest_values(tests**2)
+    if tests > 1:
+        note = f"this folder has held {tests} tests, and the interval is widened for that"
+        found = replace(found, notes=[*found.notes, note])
     too_few = (
         f"There are too few instances to tell: the winner was tested on {instances}, "
-        f"and it takes {FEWEST_TO_TEST}."
+        f"and it takes {fewest}."
     )
     if not rows:
         return replace(found, verdict=too_few)
     cases = cases_of(to_frame(rows), {"measure": found.measure})
-    contrast = Pairing(cases).contrast([(found.best, found.baseline)], ("it", "the baseline"))
+    pairing = Pairing(cases, tests**2)
+    contrast = pairing.contrast([(found.best, found.baseline)], ("it", "the baseline"))
     ratio, low, high = (
         None if math.isnan(x) else x for x in (contrast.ratio, contrast.low, contrast.high)
     )
-    found = replace(found, ratio=ratio, low=low, high=high)
+    delayed = delay_notes(cases.runs) if cases.measure.is_wall_time else []
+    found = replace(found, ratio=ratio, low=low, high=high, notes=[*found.notes, *delayed])
     ours, theirs = (
         sum(row["method"] == method and row["status"] not in ANSWERED for row in rows)
         for method in (found.best, found.baseline)
@@ -91,7 +101,7 @@ def tested(found: Tuning, rows: Sequence[Row]) -> Tuning:
         if ratio is not None and contrast.bound != "exact":
             note += f"; the ratio is {bound or 'neither exact nor a bound'}"
         found = replace(found, notes=[*found.notes, note])
-    if instances < FEWEST_TO_TEST:
+    if instances < fewest:
         return replace(found, verdict=too_few)
     if contrast.is_less and ours <= theirs:
         said = f"The winner {cases.measure.comparative()} than the baseline"
@@ -102,5 +112,6 @@ def tested(found: Tuning, rows: Sequence[Row]) -> Tuning:
         why = f"it {cases.measure.comparative(is_less=False)}"
     else:
         why = contrast.remark
-    verdict = f"The winner is no better than the baseline on the held-out instances ({why})."
+    said = "is not shown to be better" if "open" in why else "is no better"
+    verdict = f"The winner {said} than the baseline on the held-out instances ({why})."
     return replace(found, verdict=verdict)

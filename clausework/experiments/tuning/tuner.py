@@ -102,7 +102,7 @@ def tune(
         failures=checks.failures(),
         notes=_budget_notes(search, plans, len(rows) // 2 if is_testing else None),
     )
-    found = _concluded(found, rows)
+    found = _concluded(found, rows, max(1, plans.tests_made()))
     for note in found.notes:
         _log.warning(note)
     found = replace(found, notes=[*space.notes, *found.notes])
@@ -176,8 +176,8 @@ def _budget_notes(search: "Search", plans: Plans, pairs: int | None) -> list[str
     return notes
 
 
-def _concluded(found: "Tuning", rows: list[Row]) -> "Tuning":
-    from clausework.experiments.tuning.result import tested
+def _concluded(found: "Tuning", rows: list[Row], tests: int) -> "Tuning":
+    from clausework.experiments.tuning.result import with_test_result
 
     faults, is_cut_short = found.excluded, found.stopped in ("budget", "interrupted")
     if found.best is None:
@@ -193,7 +193,7 @@ def _concluded(found: "Tuning", rows: list[Row]) -> "Tuning":
     if found.best != found.baseline:
         if found.stopped == "interrupted" and not rows:
             return replace(found, verdict="The leader has not been tested, so no gain is known.")
-        return tested(found, rows)
+        return with_test_result(found, rows, tests)
     if found.tried == 1 and is_cut_short:
         return replace(found, verdict="No candidate got through its race in time.")
     verdict = "What was tried is no better than the baseline, even on the training instances."
