@@ -65,11 +65,16 @@ def owen(this: Study, corpus: str, *sizes: str) -> dict[str, clausework.Jigsaw]:
 
 def effect_of_the_order(timed: pd.DataFrame, counted: pd.DataFrame) -> pd.DataFrame:
     """Each encoding in its declared order, over the same formula in the solver's own."""
-    ratios = {
-        measure: pd.concat(tables.ratio(runs, f"{name} in order", name) for name in ENCODINGS)
-        for measure, runs in (("seconds", timed), ("conflicts", counted))
-    }
-    return pd.concat(ratios, names=["measure"])
+    pairs = [(f"{name} in order", name) for name in ENCODINGS]
+    return by_measure(seconds=tables.ratios(timed, pairs), conflicts=tables.ratios(counted, pairs))
+
+
+def by_measure(**parts: pd.DataFrame) -> pd.DataFrame:
+    """One table, with the notes of each part."""
+    table = pd.concat(parts, names=["measure"])
+    notes = [f"{name}: {note}" for name, part in parts.items() for note in part.attrs["notes"]]
+    table.attrs = {"notes": notes}
+    return table
 
 
 def ablation(this: Study) -> pd.DataFrame:
@@ -83,11 +88,8 @@ def ablation(this: Study) -> pd.DataFrame:
     methods = [whole, *(f"{whole}:drop={groups}" for groups in dropped)]
     settings = {"task": "count", "max_conflicts": 300_000, "repeats": this.pick(2, 1)}
     runs = this.compare("ablation", boards, methods, **settings)
-    ratios = {
-        "seconds": tables.ablation(runs),
-        "conflicts": tables.ablation(runs, measure="conflicts"),
-    }
-    return pd.concat(ratios, names=["measure"])
+    conflicts = tables.ablation(runs, measure="conflicts")
+    return by_measure(seconds=tables.ablation(runs), conflicts=conflicts)
 
 
 def heule_sizes(this: Study) -> pd.DataFrame:

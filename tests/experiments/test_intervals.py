@@ -68,6 +68,15 @@ def test_the_level_is_exact_over_every_way_that_luck_can_fall(sizes, comparisons
     assert np.mean([misses(v, 0, comparisons) for v in signs * sizes]) <= 0.05 / comparisons
 
 
+def test_the_bound_that_saves_work_contains_the_exact_interval(monkeypatch):
+    samples = [np.random.default_rng(n).standard_t(2, n) for n in (6, 9, 14)]
+    exact = [permutation_interval(values, 0.025) for values in samples]
+    monkeypatch.setattr("clausework.experiments.reporting.intervals._MOST_WORK", 0)
+    for values, (low, high) in zip(samples, exact, strict=True):
+        outer_low, outer_high = permutation_interval(values, 0.025)
+        assert values.min() <= outer_low <= low < high <= outer_high <= values.max()
+
+
 def test_many_values_give_about_students_interval_in_any_order():
     values = np.random.default_rng(0).normal(size=300)
     student = stats.ttest_1samp(values, 0).confidence_interval()
@@ -163,6 +172,7 @@ def test_tables_and_tuning_give_that_interval_of_the_instances_means():
 
     for comparisons, table in (
         (1, tables.ratio(runs, "a", "b")),
+        (2, tables.ratios(runs, pairs=["ab", "cd"])),
         (5, tables.ratios(runs, baseline="a")),
         (15, tables.ratios(runs)),
     ):

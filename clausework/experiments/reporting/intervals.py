@@ -22,6 +22,7 @@ ERROR_RATE = 0.05
 _MOST_SUBSETS, _MOST_MEMBERS, _MEMBERS_PER_BATCH = 2**14, 2**22, 2**20
 #: However large they are, so many of the sampled means lie beyond each end.
 _FEWEST_IN_A_TAIL = 10
+_MOST_WORK = 2**25
 _ROUNDING = 1e-12
 
 
@@ -47,11 +48,21 @@ def permutation_interval(values: NDArray[Any], tail: float) -> tuple[float, floa
     """The true mean lies beyond each end with a chance of at most `tail`."""
     draws = min(_MOST_SUBSETS, _MOST_MEMBERS // len(values))
     draws = max(draws, math.ceil(_FEWEST_IN_A_TAIL / tail))
+    if draws * len(values) > _MOST_WORK:
+        return _hoeffding_interval(values, tail)
     is_small = len(values) <= math.log2(draws)
     sums, sizes = _every_subset(values) if is_small else _some_subsets(values, draws)
     means = np.sort(sums[sizes > 0] / sizes[sizes > 0])
     beyond = math.floor(tail * (len(means) + 1))
     return float(means[beyond - 1]), float(means[-beyond])
+
+
+def _hoeffding_interval(values: NDArray[Any], tail: float) -> tuple[float, float]:
+    """Contains the exact interval, by Hoeffding's bound on a sum with random signs."""
+    squared = -2 * math.log(tail)
+    room = len(values) - squared
+    radius = values.std() * math.sqrt(squared / room) if room > 0 else math.inf
+    return max(values.min(), values.mean() - radius), min(values.max(), values.mean() + radius)
 
 
 def _every_subset(values: NDArray[Any]) -> NDArray[Any]:

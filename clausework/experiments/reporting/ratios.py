@@ -21,17 +21,21 @@ def ratio(runs: pd.DataFrame, a: str, b: str, **shown: Unpack[Presentation]) -> 
 
     `noise` is the factor that changing seeds alone can explain; it takes repeats to know it.
     """
-    cases = cases_of(runs, shown)
-    pair = cases.method(a), cases.method(b)
-    return _table(cases, [(pair, Pairing(cases).contrast([pair]))], 1)
+    return ratios(runs, [(a, b)], **shown)
 
 
-def ratios(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
-    """`ratio` for each method against the baseline, or else for your own against the others.
+def ratios(
+    runs: pd.DataFrame, pairs: Sequence[tuple[str, str]] = (), **shown: Unpack[Presentation]
+) -> pd.DataFrame:
+    """`ratio` for several pairs of methods, with intervals that hold together.
 
-    Without either, it is for each two methods; of more than five, for the best with each other.
+    By default each method is set against the baseline, or else your own against the others.
+    Without either, it is each two methods; of more than five, the best with each other.
     """
     cases, rows = cases_of(runs, shown), list[_Compared]()
+    if named := [(cases.method(a), cases.method(b)) for a, b in pairs]:
+        pairing = Pairing(cases, len(named))
+        return _table(cases, [(pair, pairing.contrast([pair])) for pair in named], len(named))
     findings: list[str] = []
     comparisons = sum(len(_eligible_pairs(part)) for part in cases.parts())
     for part in cases.parts():
