@@ -12,6 +12,7 @@ The models are the solutions of at most `max_cost` that do not count as one of t
 from collections.abc import Sequence
 
 from clausework.errors import Unsupported
+from clausework.puzzles.files.dimacs_writer import dimacs_text
 
 #: Variable 1 always holds. Clauses are stored without it.
 TRUE, FALSE = 1, -1
@@ -56,6 +57,4 @@ class Clauses:
         return total
 
     def dimacs(self) -> bytes:
-        lines = [f"p cnf {self.variable_count} {len(self.clauses)}\n"]
-        lines += [" ".join(map(str, clause)) + " 0\n" for clause in self.clauses]
-        return "".join(lines).encode()
+        return dimacs_text(self.variable_count, self.clauses).encode()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import Any
 
-from clausework.errors import CheckFailed
+from clausework.errors import CheckFailed, Unsupported
 from clausework.methods.auto import Auto
 from clausework.methods.luggage import luggage_of
 from clausework.methods.method import Algorithm, Method
@@ -58,6 +58,8 @@ class Inspector:
 
 def _answer(question: Question, run: Run) -> Verdict:
     puzzle, method, task = question.puzzle, question.method, run.request.task
+    if cause := puzzle.refusal(task):
+        raise Unsupported(cause)
     method.admit(puzzle, task)
     if (verdict := method.verdict(puzzle, run)) is not None:
         return verdict

@@ -101,6 +101,7 @@ class Outcome:
             "solutions": [solution.to_json() for solution in self.solutions],
             "count": None if self.count is None else format_count(self.count),
             "convention": self.convention,
+            "projection": self.puzzle.projection,
             "seconds": asdict(self.seconds),
             "stats": dict(self.stats),
             **self.learnt,
@@ -113,7 +114,8 @@ class Outcome:
         """Two lines for people: the verdict, then the method with its time and counters."""
         verdict = str(self.status)
         if self.count is not None:
-            verdict += f": {format_count(self.count)} ({self.convention})"
+            projected = f", projected on {self.puzzle.projection}" if self.puzzle.projection else ""
+            verdict += f": {format_count(self.count)} ({self.convention}{projected})"
         elif len(self.solutions) > 1 and self.task == "solve":
             verdict += f": {len(self.solutions)} solutions"
         if self.reason:

@@ -82,6 +82,15 @@ class Puzzle(ABC, Generic[S]):
         """A reason, plain at a glance, why there is no solution. None promises nothing."""
         return None
 
+    def refusal(self, task: str) -> str | None:
+        """Why no method may answer this task, if the answer would not be the one that is meant."""
+        return None
+
+    @property
+    def projection(self) -> str | None:
+        """What tells solutions apart, if that is only a part of each. A count says so."""
+        return None
+
     def identity(self, solution: S) -> Hashable:
         """Equal for two solutions exactly when the default convention counts them once."""
         return solution

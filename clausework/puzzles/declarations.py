@@ -35,6 +35,10 @@ family(
     decoder="clausework.encodings.dimacs.decoder:DimacsDecoder",
     count_models="clausework.encodings.registry:count_projections",
     choose="clausework.solvers.dimacs.auto:choose",
+    reading=[
+        Flag("ignore_header", bool, "DIMACS: read the clauses, whatever sizes the p line gives."),
+        Flag("ignore_weights", bool, "DIMACS: count without the weights of literals."),
+    ],
 )("clausework.puzzles.dimacs:Dimacs")
 
 family(

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import itertools
 import lzma
 
 import pytest
@@ -16,7 +17,7 @@ from clausework.puzzles.files.reading import parse
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.files.writing import serialise
 from tests.support.oracles import dimacs as oracle
-from tests.support.running import run_here
+from tests.support.running import needs_ganak, run_here
 
 PLAIN = Dimacs(4, [[1, -2], [2, 3]])
 WEIGHTED = Dimacs(3, [[1, -2]], [[2, 3], [-1], []], [2**63, 0, 4])
@@ -44,8 +45,22 @@ def read(text, name="formula"):
         (f"c new\nh 1 -2 0\n{2**63} 2\n3 0 0 -1 0\n4 0\n", WEIGHTED),
         (f"p wcnf 3 4 {2**64}\n{2**63} 2 3 0\n{2**64} 1 -2 0\n0 -1 0\n4 0\n", WEIGHTED),
         ("p wcnf 3 2\n9 1 0\n1 -1 2 0\n", Dimacs(3, [], [[1], [-1, 2]], [9, 1])),
+        ("p cnf 4 2\nc again\np  cnf 4 2\n1 -2 0\n2 3 0\n", PLAIN),
+        ("p cnf+ 4 2\n1 -2 0\n2 3 0\n", PLAIN),
+        ("p inccnf\n1 -2 0\n", Dimacs(2, [[1, -2]])),
+        ("p cnf 4 0\nc ind 1 3 0 sampling set of 2\n", Dimacs(4, [], show=[1, 3])),
+        ("cr 3 1\ncreated in 2020\np cnf 4 0\n", Dimacs(4, [], show=[1, 3])),
+        ("p pcnf 4 0 2\nvp 1 0\nvp 3 0\n", Dimacs(4, [], show=[1, 3])),
+        ("p cnf 1 0\nc MUST MULTIPLY BY 2**70\n", Dimacs(1, [], factor=2**70)),
+        ("p cnf 1 0\nc MUST MULTIPLY BY 0 0\n", Dimacs(1, [[]])),
+        ("c t wmc\np cnf 1 0\nc p weight 1 1.0 0\nc p weight -1 1 0\n", Dimacs(1, [])),
+        (
+            "h 1 0\n.5 -1 0\n1e-2 1 0\n2 1 0\n",
+            Dimacs(1, [[1]], [[-1], [1], [1]], [50, 1, 200], decimals=2),
+        ),
+        ("p wcnf 1 2 3.5\n3.5 1 0\n2.0 -1 0\n", Dimacs(1, [[1]], [[-1]], [2])),
     ],
-    ids=range(12),
+    ids=itertools.count(),
 )
 def test_forms(text, expected, monkeypatch):
     assert read(text) == expected
@@ -61,17 +76,38 @@ def test_only_its_extension_marks_a_file_of_soft_clauses():
     ("text", "cause", "line"),
     [
         ("c\np cnf 2 3\n1 0\n2 0\n", "declares 3 clauses, but there are 2; is it cut short", 2),
-        ("p cnf 2 1\n1 0\n2 0\n", "correct the header", 1),
+        ("p cnf 2 1\n1 0\n2 0\n", "correct it, or --ignore-header", 1),
         ("p cnf 2 2\n1 0\nc\n-3 0\n", "variable 3 occurs", 4),
         ("p cnf 2 1\n1 99999999999999999999 0\n", "variable 9+ occurs", 2),
         ("p cnf 2 1\n\n1 2.0 0\n", "not '2.0'", 3),
         ("p cnf 12 1\n1_0 0\n", "not '1_0'", 2),
         ("p cnf 2 1\n1 - 2 0\n", "not '-'", 2),
-        ("p cnf 2 1\n1 0\np cnf 2 1\n", "not 'p'", 3),
+        ("p cnf 2 1\n1 0\np cnf 2 1\n", "one formula a file", 3),
+        ("p cnf 2 1\np cnf 3 1\n1 0\n", "differs from that on line 1", 2),
+        ("# a title\np cnf 2 1\n1 0\n", "only comments", 2),
+        ("p cnf 2 2\n1 2 0\n-1 ", "cut short", 3),
+        ("p cnf 20 1\n1 2", "cut short", 2),
+        ("p cnf 3 2\n1\n2 0\n-1\n", "cut short", 4),
+        ("p wcnf 2 1\n4 1 2", "cut short", 2),
+        ("p cnf 20 0\nc p show 1 2", "cut short", 2),
+        ("p cnf 2 0\nc MUST MULTIPLY BY 1", "cut short", 2),
+        ("p cnf 2 0\nc MUST MULTIPLY BY 1/3 0\n", "weighted", 2),
+        ("p pcnf 3 0 2\nvp 1 0\n", "projects on 2", 1),
+        ("p cnf 2 0\nc ind 1 x 0\n", "cannot be shown", 2),
+        ("p cnf 2 1\nx-1 2 0\n", "XOR", 2),
+        ("p cnf 2 1\n 1 2 >= 1\n", "cardinality", 2),
+        ("p cnf+ 2 1\nw 2*1 3*2 <= 4\n", "linear", 2),
+        ("p knf 2 1\nk 2 1 2 0\n", "KNF", 2),
+        ("p cnf 2 1\na 1 0\ne 2 0\n1 2 0\n", "quantifiers", 2),
+        ("p inccnf\n1 2 0\na 1 0\n", "inccnf", 3),
+        ("p gcnf 2 1 1\n{1} 1 2 0\n", "p gcnf", 1),
+        ("h 1 0\n2 1.5 0\n", "only a clause's weight", 2),
+        ("c nothing\n", "neither", None),
+        ("made by me\n1 0\n", "not 'made'", 1),
         ("p cnf 2 1\n1 0\n%\n2 0\n", "% ends", 3),
         ("p cnf 2\n1 0\n", "the header must be", 1),
         ("p cnf 9999999999 0\n", "the limit", 1),
-        ("c\n1 2 0\n", "must come first", 2),
+        ("c\n2 1\n1 2 0\n", "p cnf", 2),
         ("p cnf 2 0\nc p show 3 0\n", "cannot be shown", 2),
         ("h 1 0\nh 2\nh 3 0\n", "is a 0 missing", 3),
         ("h 1 0\n-2 1 0\n", "weight", 2),
@@ -85,9 +121,20 @@ def test_refusals(text, cause, line):
     assert raised.value.line == line
 
 
-def test_an_open_last_clause_is_not_read_silently(caplog):
-    read("p cnf 20 1\n1 2")
-    assert "cut short" in caplog.text
+def test_a_wrong_header_can_be_ignored(tmp_path):
+    (path := tmp_path / "a.cnf").write_text("p cnf 2 9\nc ind 3 0\n1 -2 0\n2 3 0\n")
+    assert clausework.read(path, ignore_header=True) == Dimacs(3, PLAIN.clauses, show=[3])
+    path.write_text("p cnf 4 1\n1 -2 0\n2 3 0\n")
+    assert clausework.read(path, ignore_header=True) == PLAIN
+    path.write_text("p cnf 4 1\n1 -2 0\n2 3")
+    with pytest.raises(InputError, match="cut short"):
+        clausework.read(path, ignore_header=True)
+
+
+def test_clauses_without_a_header_need_their_extension():
+    assert read("1 -2 3 0\n" * 4, "a.cnf") == Dimacs(3, [[1, -2, 3]] * 4)
+    with pytest.raises(InputError, match=r"no line `p cnf`; --format cnf"):
+        read("1 -2 3 0\n" * 4, "a.txt")
 
 
 def test_three_literals_and_a_zero_are_no_jigsaw_piece():
@@ -117,7 +164,8 @@ def puzzles(draw):
     soft = draw(st.none() | some_clauses)
     weights = [draw(st.sampled_from([0, 1, 2, 5, 2**63])) for _ in soft or ()]
     show = draw(st.none() | st.sets(st.integers(1, 5)).map(sorted))
-    return Dimacs(5, draw(some_clauses), soft, weights, show)
+    factor = draw(st.sampled_from([1, 1, 12]))
+    return Dimacs(5, draw(some_clauses), soft, weights, show, factor=factor)
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)
@@ -131,7 +179,9 @@ def test_files_checker_and_counts_agree_with_brute_force(puzzle):
         assert puzzle.check(candidate) == (candidate.chosen in costs)
         assert costs.get(candidate.chosen) in (None, puzzle.cost(candidate))
     for method in ("auto", "sat/as-is"):
-        assert run_here(puzzle, method, "count").count == len(oracle.solutions(puzzle))
+        assert run_here(puzzle, method, "count").count == puzzle.factor * len(
+            oracle.solutions(puzzle)
+        )
 
 
 def test_the_checker_refuses_a_wrong_cost_and_an_unknown_variable():
@@ -158,6 +208,50 @@ def test_a_card_that_the_weights_outgrow_is_reported():
     assert (outcome.solutions[0].cost, outcome.learnt["no_effect"]) == (4, "card")
 
 
-def test_weights_of_literals_are_not_ignored_silently(caplog):
-    read("c t wmc\np cnf 2 1\nc p weight 1 0.3 0\n1 2 0\n")
-    assert "weights of literals are ignored" in caplog.text
+@pytest.mark.parametrize(
+    "head",
+    [
+        "c t wmc\np cnf 2 1\nc p weight 1 0.3 0\n",
+        "p wcnf 2 1\nw 1 0.3 0\n",
+        "p cnf 2 1\nw\t1\t0.3\n",
+        "p cnf 2 1\nc weights 0.3 0.7 1 1\n",
+    ],
+)
+def test_a_weighted_file_is_solved_but_gets_no_plain_count(head, tmp_path):
+    (path := tmp_path / "a.cnf").write_text(head + "1 2 0\n")
+    puzzle = clausework.read(path)
+    assert read(serialise([puzzle], "cnf")) == read(serialise([puzzle], "json")) == puzzle
+    assert run_here(puzzle, "auto").status == "solved"
+    refused = run_here(puzzle, "auto", "count")
+    assert (refused.status, "--ignore-weights" in refused.reason) == ("unsupported", True)
+    assert run_here(clausework.read(path, ignore_weights=True), "auto", "count").count == 3
+
+
+def test_a_projected_count_says_so():
+    outcome = run_here(Dimacs(3, [[1, 2, 3]], show=[1]), "sat/as-is", "count")
+    assert outcome.summary().startswith("counted: 2 (assignments, projected on 1 of 3 variables)")
+    assert outcome.to_json()["projection"] == "1 of 3 variables"
+    assert "projection" not in run_here(PLAIN, "sat/as-is", "count").to_json()
+
+
+def test_a_model_that_stands_for_several_is_not_unique():
+    puzzle = Dimacs(1, [[1]], factor=2**20_000)
+    assert run_here(puzzle, "sat/as-is", "unique").status == "unsupported"
+    assert read(serialise([puzzle], "cnf")) == read(serialise([puzzle], "json")) == puzzle
+    assert puzzle.digest() != Dimacs(1, [[1]]).digest()
+
+
+def test_a_cost_of_decimal_weights_says_its_scale():
+    puzzle = read("h 1 2 0\n0.5 -1 0\n1.25 -2 0\n")
+    assert serialise([puzzle], "wcnf") == b"h 1 2 0\n0.50 -1 0\n1.25 -2 0\n"
+    (best,) = run_here(puzzle, "auto").solutions
+    assert best.to_json() == {"chosen": [1], "cost": 50, "cost_scale": 100}
+    assert Assignment.from_json(best.to_json()).to_json() == best.to_json()
+
+
+@needs_ganak
+def test_a_count_may_have_over_4300_digits():
+    puzzle = Dimacs(15_000, [[1, -1, *range(2, 15_001)]])
+    outcome = run_here(puzzle, "sat/as-is/ganak", "count")
+    assert outcome.count == 2**15_000
+    assert len(outcome.to_json()["count"]) == 4516

@@ -26,6 +26,7 @@ _ONLY_READ = {
     "cols = [|1,-1,-1,-1\n|1,1,-1,-1\n|1,-1,-1,-1\n|1,1,-1,-1\n|];\n",
     "python": "cle_l = [[2, 1], [3]]\ncle_c = [[1], [2], [1], [2]]\n",
     "clues": "1\n2 4\n2 1 0\n3 0\n1 0\n2 0\n1 0\n2 0\n",
+    "laid-out": "Clues,1,2,1,2\n2 1,,,,\n3,,,,\n",
     "letters": "BA C\nA B A B\n",
     "tatham": "4x2:1/2/1/2/2.1/3\n",
     "puzzlink": "https://puzz.link/p?nonogram/4/2/1212123g\n",

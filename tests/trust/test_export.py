@@ -23,7 +23,6 @@ from clausework import (
 from clausework.encodings.registry import encodings
 from clausework.puzzles.families import family_names
 from clausework.solvers.engines.portable import NeedsIntegers, Translator
-from clausework.trust.export.standard_terms import as_bit_vectors, standardised
 from tests.support.oracles import berlekamp
 from tests.support.plugins import plugin_file
 from tests.support.running import cli, cli_json
@@ -139,18 +138,10 @@ def test_rewriting_keeps_exactly_the_models(term):
             before = z3.substitute(original, (X, z3.IntVal(i)), (Y, z3.IntVal(j)))
             after = z3.substitute(rewritten, (x, x.sort().cast(i)), (y, y.sort().cast(j)))
             assert z3.SimpleSolver().check(before != after) == z3.unsat, (i, j)
-    for_a_file = z3.And(as_bit_vectors(standardised([*BOUNDED, term])))
-    assert not re.search(r"pb|at-most|at-least", for_a_file.sexpr())
-    x, y = z3.BitVecs("x y", for_a_file.arg(2).arg(0).size())
-    for i, j in product((-4, -3, 0, 1, 7), (0, 2, 3, 4)):
-        before = z3.substitute(original, (X, z3.IntVal(i)), (Y, z3.IntVal(j)))
-        after = z3.substitute(for_a_file, (x, x.sort().cast(i)), (y, y.sort().cast(j)))
-        assert z3.SimpleSolver().check(before != after) == z3.unsat, (i, j)
 
 
 @pytest.mark.parametrize("terms", [[X >= 0], [z3.Or(A, X <= 3), X >= 0], [*BOUNDED, X % 2 == 0]])
 def test_integers_that_could_overflow_stay_integers(terms):
-    assert as_bit_vectors(terms) is None
     with pytest.raises(NeedsIntegers):
         Translator(keep_integers=False).asserted(terms)
 
@@ -180,6 +171,22 @@ def test_wcnf_has_the_optimum(name, decoded):
     assert decoded(BOARD, name, f"s SATISFIABLE\nv {model}").status == "solved"
 
 
+def test_an_optimum_is_held_against_its_o_line(decoded):
+    formula = WCNF(from_string=clausework.encode(BOARD, "per-bulb").text)
+    with RC2(formula) as solver:
+        models = [(" ".join(map(str, model)), solver.cost) for model in solver.enumerate()]
+    (best, least), (worst, most) = models[0], models[-1]
+    assert least < most
+    for printed in (f"o {least}\nv {best}\nv {worst}", f"o {most}\nv {worst}\no {least}\nv {best}"):
+        outcome = decoded(BOARD, "per-bulb", f"s OPTIMUM FOUND\n{printed}")
+        assert (outcome.status, outcome.solutions[0].lit) == ("optimal", least)
+    for claimed in (0, least):
+        with pytest.raises(
+            CheckFailed, match=f"cost {claimed} optimal, but its model costs {most}"
+        ):
+            decoded(BOARD, "per-bulb", f"s OPTIMUM FOUND\no {claimed}\nv {worst}")
+
+
 @pytest.mark.parametrize("program", ["cadical", "cryptominisat5"])
 def test_the_commands_with_a_real_solver(program, tmp_path):
     if not shutil.which(program):
@@ -206,6 +213,8 @@ def test_what_decode_makes_of_an_answer_without_a_solution(decoded):
         decoded(*nonogram, "s SATISFIABLE\nv 1 2 0")
     with pytest.raises(InputError, match="printed: it says satisfiable, but holds no model"):
         decoded(*nonogram, "SATISFIABLE")
+    with pytest.raises(InputError, match="the solver failed: FATAL Parsing Error"):
+        decoded(*nonogram, "FATAL Parsing Error\ns UNKNOWN")
     with pytest.raises(InputError, match="neither a verdict nor a model"):
         decoded(*nonogram, "hello")
 

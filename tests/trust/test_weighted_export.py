@@ -15,9 +15,8 @@ from clausework.encodings.registry import Encoded
 from clausework.errors import InputError
 from clausework.puzzles.dimacs import Dimacs
 from clausework.solvers.engines.solver_output import parse_solver_output
-from clausework.trust.export.dimacs import wcnf_lines
-from clausework.trust.export.opb import opb_lines
-from clausework.trust.export.smtlib import smtlib_lines
+from clausework.trust.export.clausal import opb_text, wcnf_text
+from clausework.trust.export.smtlib import smtlib_text
 from tests.solvers.engines.test_weights import VARIABLES, built, costs, literals, objectives
 
 formulas = st.lists(st.lists(literals, max_size=3), max_size=3)
@@ -36,7 +35,7 @@ def value(text, held):
 @quick
 @given(formulas, objectives)
 def test_opb_has_the_same_models_and_costs(clauses, terms):
-    header, objective, *constraints = opb_lines(encoded(clauses, terms), [])
+    header, objective, *constraints = opb_text(encoded(clauses, terms), []).splitlines()
     variables, declared = map(
         int, re.match(r"\* #variable= (\d+) #constraint= (\d+)", header).groups()
     )
@@ -53,11 +52,11 @@ def test_opb_has_the_same_models_and_costs(clauses, terms):
 @quick
 @given(objectives)
 def test_wcnf_and_smtlib_have_the_same_costs(terms):
-    wcnf = "\n".join(wcnf_lines(encoded([], terms), []))
+    wcnf = wcnf_text(encoded([], terms), [])
     offset = sum(map(int, re.findall(r"^c offset (-\d+)", wcnf, re.M)))
     soft = [(int(w), int(x)) for w, x in re.findall(r"^(\d+) (\S+) 0", wcnf, re.M)]
     solver = z3.Solver()
-    solver.from_string("\n".join(smtlib_lines(encoded([], terms), [], False)))
+    solver.from_string(smtlib_text(encoded([], terms), [], False))
     for held, cost in list(costs([], terms).items())[::13]:
         assert offset + sum(weight for weight, literal in soft if literal not in held) == cost
         assert solver.check(*(z3.Bool(f"v{abs(x)}") == (x > 0) for x in held)) == z3.sat

@@ -85,7 +85,10 @@ def encode(
     reading: Reading,
     own: FamilySettings,
     out: Annotated[str, Option(help="A .cnf, .wcnf, .opb or .smt2 file.")] = "-",
-    to: Annotated[str | None, Option(help="cnf, wcnf, opb or smt2, if not by --out.")] = None,
+    to: Annotated[
+        str | None,
+        Option(help="cnf, wcnf, wcnf-old (with a p line), opb or smt2."),
+    ] = None,
     bound: Annotated[int | None, Option(help="Admit only solutions of at most this cost.")] = None,
     keep_integers: Annotated[
         bool, Option("--keep-integers", help="SMT-LIB: do not turn them into bit-vectors.")

@@ -39,4 +39,5 @@ class DimacsDecoder(Decoder[Dimacs, Assignment]):
         used = {*puzzle.clauses.flat, *(puzzle.soft.flat if puzzle.soft else ())}
         bound = [v for v in puzzle.shown if v in used or -v in used]
         free = len(puzzle.shown) - len(bound)
-        return (replace(puzzle, show=tuple(bound)) if free else puzzle), 2**free
+        factor = 2**free * puzzle.factor
+        return (puzzle if factor == 1 else replace(puzzle, show=tuple(bound), factor=1)), factor

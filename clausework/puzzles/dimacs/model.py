@@ -1,9 +1,11 @@
 """A formula as a puzzle. With soft clauses, the weight of the falsified ones is to be least."""
 
 import json
+import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import islice
 from typing import Any, Self
 
@@ -11,9 +13,11 @@ from clausework.errors import InputError
 from clausework.puzzles.base import Puzzle, Solution
 from clausework.puzzles.dimacs.checker import falsified
 from clausework.puzzles.dimacs.clauses import MAX_VARIABLES, Clauses
+from clausework.puzzles.files.dimacs_writer import dimacs_clause, dimacs_text
 from clausework.puzzles.validation import items, keyword_arguments, whole_number
 
 _DRAWN_VARIABLES, _DRAWN_CLAUSES = 2000, 20
+_MAX_DECIMALS = 200
 
 
 def _numbers(value: Any, name: str, least: int) -> tuple[int, ...]:
@@ -23,12 +27,28 @@ def _numbers(value: Any, name: str, least: int) -> tuple[int, ...]:
     return tuple(whole_number(number, f"each of {name}", least, (name,)) for number in listed)
 
 
+def _factor(value: Any) -> int:
+    """JSON has it as a string of digits, since it may have more than Python converts."""
+    is_text = isinstance(value, str) and re.fullmatch("[1-9][0-9]{0,399999}", value)
+    return int(Decimal(value)) if is_text else whole_number(value, "factor", 1, ("factor",))
+
+
+def _literal_weights(value: Any) -> tuple[tuple[int, str], ...]:
+    field = ("literal_weights",)
+    pairs = [items(pair, "a weighted literal", field) for pair in items(value, field[0], field)]
+    if any(len(pair) != 2 or not str(pair[1]).isprintable() for pair in pairs):
+        raise InputError("literal_weights must be pairs of a literal and a weight", field=field)
+    return tuple((whole_number(x, "a literal", None, field), str(weight)) for x, weight in pairs)
+
+
 @dataclass(frozen=True)
 class Assignment(Solution):
     #: The true variables, in order. All others are false.
     chosen: tuple[int, ...]
     #: As it is claimed; the checker holds it against the soft clauses.
     cost: int | None = field(default=None, compare=False)
+    #: What the file's weights, and so this cost, were multiplied by to make whole numbers.
+    cost_scale: int = field(default=1, compare=False, repr=False)
 
     def to_json(self) -> dict[str, Any]:
         return {"chosen": list(self.chosen), **self.measures()}
@@ -37,10 +57,12 @@ class Assignment(Solution):
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         cost = keyword_arguments(cls, data, "dimacs solution").get("cost")
         chosen = tuple(sorted(set(_numbers(data["chosen"], "chosen", 1))))
-        return cls(chosen, None if cost is None else whole_number(cost, "cost"))
+        scale = whole_number(data.get("cost_scale", 1), "cost_scale", 1)
+        return cls(chosen, None if cost is None else whole_number(cost, "cost"), scale)
 
     def measures(self) -> dict[str, int]:
-        return {} if self.cost is None else {"cost": self.cost}
+        scale = {} if self.cost_scale == 1 else {"cost_scale": self.cost_scale}
+        return {} if self.cost is None else {"cost": self.cost, **scale}
 
 
 @dataclass(frozen=True, init=False)
@@ -62,6 +84,12 @@ class Dimacs(Puzzle[Assignment]):
     soft: Clauses | None = None
     weights: tuple[int, ...] = ()
     show: tuple[int, ...] | None = None
+    #: How many of each weight's last digits stand after the point in a file.
+    decimals: int = field(default=0, repr=False)
+    #: How many models of a formula before preprocessing each solution stands for.
+    factor: int = field(default=1, repr=False)
+    #: Of a weighted counting problem, as the file spells them. They are kept, but not used.
+    literal_weights: tuple[tuple[int, str], ...] = field(default=(), repr=False)
 
     def __init__(
         self,
@@ -70,6 +98,9 @@ class Dimacs(Puzzle[Assignment]):
         soft: Iterable[Iterable[int]] | str | None = None,
         weights: Iterable[int] | None = None,
         show: Iterable[int] | None = None,
+        decimals: int = 0,
+        factor: int | str = 1,
+        literal_weights: Iterable[tuple[int, str]] = (),
     ) -> None:
         soft_clauses = None if soft is None else Clauses.of(soft, "soft")
         soft_count = len(soft_clauses or ())
@@ -79,7 +110,12 @@ class Dimacs(Puzzle[Assignment]):
             soft=soft_clauses,
             weights=(1,) * soft_count if weights is None else _numbers(weights, "weights", 0),
             show=None if show is None else tuple(sorted(set(_numbers(show, "show", 1)))),
+            decimals=whole_number(decimals, "decimals", 0, ("decimals",)),
+            factor=_factor(factor),
+            literal_weights=_literal_weights(literal_weights),
         )
+        if self.decimals > _MAX_DECIMALS:
+            raise InputError(f"the limit is {_MAX_DECIMALS} decimals", field=("decimals",))
         if self.variables > MAX_VARIABLES:
             raise InputError(f"the limit is {MAX_VARIABLES:,} variables", field=("variables",))
         if len(self.weights) != soft_count:
@@ -114,18 +150,36 @@ class Dimacs(Puzzle[Assignment]):
     def shown(self) -> Sequence[int]:
         return range(1, self.variables + 1) if self.show is None else self.show
 
+    @property
+    def projection(self) -> str | None:
+        return None if self.show is None else f"{len(self.show)} of {self.variables} variables"
+
+    def refusal(self, task: str) -> str | None:
+        if task == "count" and self.literal_weights:
+            return (
+                "the file gives weights to literals, and weighted counts are not supported; "
+                "--ignore-weights gives the plain count"
+            )
+        if task == "unique" and self.factor != 1:
+            return "each model stands for several, by the file's MUST MULTIPLY BY; count them"
+        return None
+
+    def weight(self, solution: Assignment, convention: str) -> int:
+        return self.factor
+
     def assignment(self, true_variables: Iterable[int]) -> Assignment:
         """The candidate in which just these are true, with its cost."""
         plain = Assignment(tuple(sorted(set(true_variables))))
-        return Assignment(plain.chosen, self.cost(plain)) if self.optimises else plain
+        if not self.optimises:
+            return plain
+        return Assignment(plain.chosen, self.cost(plain), 10**self.decimals)
 
     def fault(self, solution: Assignment) -> str | None:
         for variable in solution.chosen:
             if not 1 <= variable <= self.variables:
                 return f"there is no variable {variable}"
         for position in falsified(self.clauses, solution.chosen):
-            clause = [*next(islice(self.clauses, position, None)), 0]
-            text = textwrap.shorten(" ".join(map(str, clause)), 80)
+            text = textwrap.shorten(dimacs_clause(next(islice(self.clauses, position, None))), 80)
             return f"{'hard ' if self.optimises else ''}clause {position + 1} is false: {text}"
         if solution.cost is not None and solution.cost != (cost := self.cost(solution)):
             return f"it costs {cost}, not {solution.cost}"
@@ -152,30 +206,38 @@ class Dimacs(Puzzle[Assignment]):
             literals = [v if v in chosen else -v for v in range(1, self.variables + 1)]
             lines = textwrap.wrap(" ".join(map(str, [*literals, 0])), 78, break_on_hyphens=False)
             return "\n".join(f"v {line}" for line in lines)
-        lines = list(islice(self.clause_lines("h"), _DRAWN_CLAUSES))
+        hard = list(islice(self.clauses, _DRAWN_CLAUSES))
+        soft = list(
+            islice(zip(self.weights, self.soft or (), strict=True), _DRAWN_CLAUSES - len(hard))
+        )
+        text = dimacs_text(0, hard, soft=soft if self.optimises else None, decimals=self.decimals)
+        lines = [line for line in text.splitlines() if not line.startswith("p")]
         if (more := self.shape[0] - len(lines)) > 0:
             lines.append(f"c and {more:,} more")
         return "\n".join(lines)
-
-    def clause_lines(self, hard: str) -> Iterable[str]:
-        """As in a file. Where there are weights, `hard` stands for that of a hard clause."""
-        mark = [hard] if self.optimises else []
-        for clause in self.clauses:
-            yield " ".join(map(str, [*mark, *clause, 0]))
-        for weight, clause in zip(self.weights, self.soft or (), strict=True):
-            yield " ".join(map(str, [weight, *clause, 0]))
 
     def to_json(self) -> dict[str, Any]:
         data = {"family": self.family, "variables": self.variables, "clauses": self.clauses.text}
         if self.soft is not None:
             data |= {"soft": self.soft.text, "weights": list(self.weights)}
-        return data if self.show is None else data | {"show": list(self.show)}
+        if self.show is not None:
+            data["show"] = list(self.show)
+        return data | self._rare_fields()
+
+    def _rare_fields(self) -> dict[str, Any]:
+        fields = {
+            "decimals": self.decimals,
+            "factor": self.factor != 1 and f"{Decimal(self.factor):f}",
+            "literal_weights": list(map(list, self.literal_weights)),
+        }
+        return {name: value for name, value in fields.items() if value}
 
     def digest(self) -> str:
         """Of the arrays as they lie, since their text is slow to make."""
         import hashlib
 
         facts = [self.family, self.shape, self.optimises, self.weights, self.show]
+        facts += self._rare_fields().items()
         content = hashlib.sha256(json.dumps(facts).encode())
         content.update(self.clauses.data)
         content.update(self.soft.data if self.soft else b"")

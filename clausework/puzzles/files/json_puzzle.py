@@ -152,15 +152,30 @@ def limit_json_lists(source: Source, longest: Mapping[str, int]) -> None:
 def read_objects(source: Source, build: Callable[[Any], P], *, keep_case: bool = False) -> list[P]:
     """What `build` makes of the file's object, or of each in its list. Its errors get a line."""
     data = parse_json(source, keep_case=keep_case)
-    is_list = isinstance(data, list)
     puzzles = []
-    for index, entry in enumerate(data if is_list else [data]):
+    for path, entry in _entries(data, build):
         try:
             puzzles.append(build(entry))
         except InputError as error:
-            field = (index, *error.field) if is_list else error.field
+            field = (*path, *error.field)
             raise source.error(error.cause, _line_of(_strict_text(source.text), field)) from None
     return puzzles
+
+
+def _entries(data: Any, build: Callable[[Any], P]) -> list[tuple[Field, Any]]:
+    """Each puzzle's object with its path. An object that is no puzzle may hold them under a key."""
+    if isinstance(data, list):
+        return [((index,), entry) for index, entry in enumerate(data)]
+    is_unnamed = isinstance(data, dict) and "family" not in map(str.lower, data)
+    keys = [key for key in data if isinstance(data[key], list | dict)] if is_unnamed else []
+    if len(keys) == 1:
+        inner = [((*keys, *path), entry) for path, entry in _entries(data[keys[0]], build)]
+        if inner and all(isinstance(entry, dict) for _, entry in inner):
+            with suppress(InputError):
+                build(data)
+                return [((), data)]
+            return inner
+    return [((), data)]
 
 
 def _write(puzzles: Sequence[Puzzle[Any]]) -> str:

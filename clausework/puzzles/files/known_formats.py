@@ -49,6 +49,8 @@ class Format:
     on_request: bool = False
     #: What it recognises is nothing else, so no other format spends time on the file.
     unmistakable: bool = False
+    #: It has no mark of its own, so it never takes a file of `other_kinds`.
+    guesses: bool = False
     claim: Callable[[Source], Claim] = lambda source: Claim.FAIR
     #: The share of the content, from 0 to 1, that looks like this format. Where no format
     #: recognises a file, the likeliest one says what is wrong with it.

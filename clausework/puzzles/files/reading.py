@@ -12,7 +12,8 @@ from clausework.options import options_of, settle
 from clausework.puzzles.base import Puzzle
 from clausework.puzzles.families import family_named
 from clausework.puzzles.files.known_formats import Claim, Format, format_named, formats
-from clausework.puzzles.files.source import Source
+from clausework.puzzles.files.other_kinds import other_kind
+from clausework.puzzles.files.source import DOUBT, Source
 from clausework.puzzles.given import as_puzzle
 from clausework.puzzles.validation import SIDE_LIMIT
 
@@ -102,10 +103,10 @@ def parse(
         source = source.with_text(fenced[1] + fenced[2])
     known = [f for f in formats(family) if family or not f.on_request]
     certain = [] if format_name else [f for f in known if f.unmistakable and f.recognises(source)]
-    recognised = [] if format_name else certain or [f for f in known if f.recognises(source)]
     if format_name is not None:
-        candidates = [format_named(format_name, family)]
+        recognised = candidates = [format_named(format_name, family)]
     else:
+        recognised = certain or _recognising(known, source)
         candidates = _candidates(source, recognised or _owners(known, source), options)
     try:
         name, reading = _only_reading(source, candidates, options)
@@ -113,12 +114,30 @@ def parse(
         if format_name is None and family is None:
             _suggest_family(source, options, if_readable=False)
         has_clear_extension = candidates and source.extension not in _COMMON_EXTENSIONS
-        if format_name or recognised or has_clear_extension or error.cause.endswith(SIDE_LIMIT):
+        if recognised or has_clear_extension or error.cause.endswith(SIDE_LIMIT):
             raise
         raise _likeliest_fault(source, known, options) from None
+    if format_name is None and (doubt := _doubt(reading.notes)):
+        raise source.error(f"ambiguous: {doubt}; --format {name} reads it so")
     lookalikes = [] if family or format_name or certain else _lookalikes(source)
     _announce(source, name, reading, lookalikes)
     return reading.puzzles
+
+
+def _recognising(known: list[Format], source: Source) -> list[Format]:
+    """The formats that the content may have, where none is unmistakable."""
+    if source.is_binary:
+        raise source.error("it is not text, nor an image or array in a known format")
+    recognised = [f for f in known if f.recognises(source)]
+    if kind := other_kind(source):
+        recognised = [f for f in recognised if not f.guesses and _can_read(f, source, {})]
+        if not recognised:
+            raise source.error(f"it holds {kind}, and no format reads that as a puzzle")
+    return recognised
+
+
+def _doubt(notes: Mapping[str, int]) -> str | None:
+    return next((remark for remark, level in notes.items() if level == DOUBT), None)
 
 
 def _only_reading(
@@ -186,7 +205,7 @@ def _announce(source: Source, name: str, reading: _Reading, lookalikes: list[For
     for other in sorted({str(f.family) for f in lookalikes} - {puzzles[0].family}):
         remarks.append(f"if a {other} is meant, say --family {other}")
     what = f"read {count}{'; '.join(sorted(kinds))}, format {name}"
-    level = max(reading.notes.values(), default=logging.INFO)
+    level = min(logging.WARNING, max(reading.notes.values(), default=logging.INFO))
     READING_LOG.log(level, "%s: %s", source.name, "; ".join([what, *remarks]))
 
 
@@ -221,7 +240,10 @@ def _read_as(file_format: Format, source: Source, options: Mapping[str, Any]) ->
         mine = {name: value for name, value in options.items() if name in accepted}
         puzzles = file_format.read(source, **settle(accepted, mine, file_format.name))
     except InputError as error:
-        raise source.error(error.cause, error.line) from None
+        cause = error.cause
+        if (doubt := _doubt(source.notes)) and not cause.endswith(SIDE_LIMIT):
+            cause += f"; {doubt}"
+        raise source.error(cause, error.line) from None
     if not puzzles:
         raise source.error("it holds no puzzle")
     if strangers:

@@ -19,6 +19,8 @@ MAX_FILE_BYTES = 256 * 2**20
 #: How far into a file a format's keywords are looked for: past a picture of the largest puzzle.
 KEYWORD_REACH = 2 * MAX_SIDE**2
 _HEAD_CHARACTERS = 100_000
+#: The level of a note that makes a file ambiguous.
+DOUBT = logging.ERROR
 
 #: The module that unpacks what starts with each mark.
 _PACKERS = {rb"\x1f\x8b": "gzip", rb"\xfd7zXZ\x00|\x5d\x00\x00": "lzma", rb"BZh[1-9][1\x17]": "bz2"}
@@ -137,6 +139,10 @@ class Source:
     def note(self, remark: str, *, warn: bool = False) -> None:
         """Say what was assumed. Commands print it; a program hears only of what may `warn`."""
         self.notes[remark] = logging.WARNING if warn else logging.INFO
+
+    def doubt(self, remark: str) -> None:
+        """Say what was assumed where another puzzle may be meant. Only `--format` accepts that."""
+        self.notes[remark] = DOUBT
 
     def integers(self, text: str, line: int, what: str) -> list[int]:
         """The whole numbers on a line. `what` says in a message what was expected."""

@@ -8,24 +8,28 @@ import os
 import re
 import shutil
 from collections import Counter
-from functools import partial
+from subprocess import CompletedProcess
 
 from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Model
 from clausework.errors import CheckFailed, ClauseworkError, InputError, Undecided
+from clausework.puzzles.files.dimacs_writer import dimacs_text
 from clausework.solvers.engines.clausal import ClausalSession
 from clausework.solvers.engines.parameters import Settings
 from clausework.solvers.engines.programs import (
-    dimacs_file,
+    engine_of_program,
     flags_of,
     last_words,
-    program_parameters,
-    program_version,
     run_program,
     scratch_file,
 )
 from clausework.solvers.engines.session import Engine, engines, loading
-from clausework.solvers.engines.solver_output import Said, parse_solver_output
+from clausework.solvers.engines.solver_output import (
+    Said,
+    SolverOutput,
+    complaint,
+    parse_solver_output,
+)
 from clausework.worker.run import Run
 
 _PREFIX = "dimacs-"
@@ -47,45 +51,53 @@ class ProgramSession(ClausalSession):
 
     def _solve(self, assumptions: list[int]) -> Model | None:
         clauses = [*self.all_clauses(), *([literal] for literal in assumptions)]
-        printed, ending = self._call(clauses)
+        printed = (done := self._call(clauses)).stdout
         self._counters.update({name: int(n) for name, n in _COUNTER.findall(printed)})
         self.run.stats(**self._counters)
         if re.search("^s OPTIMUM FOUND", printed, re.MULTILINE):
             name = os.path.basename(self.engine)
             raise InputError(f"{name} answers as a MaxSAT solver, so name it maxsat-{name}")
-        return self._answer(printed, ending, clauses)[1]
+        return self._answer(done, clauses).model
 
     def _answer(
-        self, printed: str, ending: str, clauses: list[list[int]], unless_said: Said | None = None
-    ) -> tuple[Said, Model | None]:
-        """The verdict and the model, which satisfies the clauses; None if there is none."""
+        self,
+        done: CompletedProcess[str],
+        clauses: list[list[int]],
+        unless_said: Said | None = None,
+        advice: str = "",
+    ) -> SolverOutput:
+        """It has a verdict and, unless that is unsatisfiable, a model of the clauses."""
         try:
-            said, model, _ = parse_solver_output(printed, self.variable_count)
+            output = parse_solver_output(done.stdout, self.variable_count)
         except InputError as error:
             raise ClauseworkError(f"cannot read {self.engine}'s answer: {error.cause}") from None
-        if (said := said or unless_said) == Said.UNSATISFIABLE:
-            return Said.UNSATISFIABLE, None
+        if (said := output.said or unless_said) == Said.UNSATISFIABLE:
+            return output._replace(said=said, models=())
+        # Some say "unknown" of a file that they cannot parse.
+        if said in (None, Said.UNKNOWN) and complaint(f"{done.stderr}\n{done.stdout}"):
+            raise ClauseworkError(f"{self.engine} failed ({last_words(done)}){advice}")
         if said == Said.UNKNOWN:
             raise Undecided(f"{self.engine} gave up")
-        if said is None or model is None:
+        if said is None or (model := output.model) is None:
             lacking = "verdict" if said is None else "model"
-            raise ClauseworkError(f"{self.engine} printed no {lacking} ({ending})")
+            raise ClauseworkError(f"{self.engine} printed no {lacking} ({last_words(done)})")
         with self.run.untimed():
             if not all(any(map(model.__getitem__, clause)) for clause in clauses):
                 raise CheckFailed(f"{self.engine} printed a model that breaks a clause")
-        return said, model
+        return output._replace(said=said)
 
-    def _call(self, clauses: list[list[int]]) -> tuple[str, str]:
-        """What the program printed, and how it ended."""
+    def _call(self, clauses: list[list[int]]) -> CompletedProcess[str]:
+        """A result file counts as printed."""
         with loading(self.run):
-            content = dimacs_file(self.variable_count, clauses)
+            content = dimacs_text(self.variable_count, clauses).encode()
         with scratch_file(content) as formula, scratch_file() as result:
             wants_result = os.path.basename(self.engine).startswith(_WITH_RESULT_FILE)
             files = [formula, result] if wants_result else [formula]
             done = run_program(
                 self.engine, files, before=flags_of(self.settings, self.run.request.seed)
             )
-            return f"{done.stdout}\n{result.stream.read().decode('latin-1')}", last_words(done)
+            done.stdout += f"\n{result.stream.read().decode('latin-1')}"
+        return done
 
 
 def program_engine(name: str) -> Engine | None:
@@ -94,16 +106,7 @@ def program_engine(name: str) -> Engine | None:
     if (path := shutil.which(program)) is None:
         return None
     name = _PREFIX + program if program in engines("sat") else program
-    path = os.path.abspath(path)
-    return Engine(
-        name,
-        "sat",
-        ProgramSession,
-        (),
-        program=path,
-        own_parameters=program_parameters,
-        version=partial(program_version, path),
-    )
+    return engine_of_program(name, path, ProgramSession)
 
 
 def well_known_programs() -> list[Engine]:

@@ -1,8 +1,10 @@
-"""Ganak, an exact projected model counter (Sharma, Roy, Soos and Meel, 2019).
+"""Ganak, a projected model counter (Sharma, Roy, Soos and Meel, 2019).
 
+It is exact but for hashing, which errs less than once in a billion counts by its authors' estimate.
 CaDiCaL answers all but the count itself, and goes first: Ganak is slow to see that there is none.
 """
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -34,7 +36,13 @@ class GanakSession(PySatSession):
         counter = self.run.load("pyganak").Counter(seed=self.run.request.seed % 2**31)
         counter.add_clauses(self.all_clauses())
         counter.set_sampling_set(sorted(set(map(abs, self.renamed(projection)))))
-        return int(counter.count())
+        # Its count passes through a decimal string, which Python limits to 4,300 digits.
+        most_digits = sys.get_int_max_str_digits()
+        sys.set_int_max_str_digits(0)
+        try:
+            return int(counter.count())
+        finally:
+            sys.set_int_max_str_digits(most_digits)
 
 
 register(

@@ -4,22 +4,18 @@ Its engine is `maxsat-NAME`. Nothing else tells it from a SAT solver: it reads a
 takes all clauses for soft ones. It is started afresh for each question, and each time minimises.
 """
 
-import os
-import re
 import shutil
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 
 from clausework.encodings.formula import Model
 from clausework.errors import CheckFailed, ClauseworkError, Undecided, Unsupported
+from clausework.puzzles.files.dimacs_writer import dimacs_text
 from clausework.solvers.engines.dimacs_programs import ProgramSession
 from clausework.solvers.engines.parameters import Parameter, Parameters, by_name
 from clausework.solvers.engines.programs import (
-    dimacs_clause,
+    engine_of_program,
     flags_of,
-    last_words,
     program_parameters,
-    program_version,
     run_program,
     scratch_file,
     scratch_folder,
@@ -30,7 +26,6 @@ from clausework.solvers.engines.solver_output import Said
 PREFIX = "maxsat-"
 #: They count only where no `s` line is printed, since older solvers end with other codes.
 _EXIT_CODES = {10: Said.SATISFIABLE, 20: Said.UNSATISFIABLE, 30: Said.OPTIMUM}
-_COST = re.compile(r"^o[ \t]+([0-9]{1,40})[ \t\r]*$", re.MULTILINE)
 #: The format's limit on the sum of the weights.
 _MAX_COST = 2**63
 
@@ -66,33 +61,34 @@ class MaxSatSession(ProgramSession):
         hard = [*self.all_clauses(), *([literal] for literal in units)]
         if not all(hard):  # few programs read an empty clause
             return None
-        content = "\n".join([*self._wcnf(hard), ""]).encode()
+        content = self._wcnf(hard).encode()
         with scratch_file(content) as formula, scratch_folder(self.run) as folder:
             flags = flags_of(self.settings, self.run.request.seed)
             done = run_program(self.engine, [formula], before=flags, link=folder / "formula.wcnf")
         by_code = _EXIT_CODES.get(done.returncode)
-        said, model = self._answer(done.stdout, last_words(done), hard, by_code)
+        advice = "" if self._is_old else "; format=old gives it the WCNF with a p line"
+        output = self._answer(done, hard, by_code, advice)
+        said, model = output.said, output.model
         if by_code and (by_code == Said.UNSATISFIABLE) != (model is None):
             raise ClauseworkError(f"{self.engine}'s answer contradicts its exit code")
         if model is None:
             return None
         paid = self.formula.cost_of(self.original(model)) - self.formula.weighted_objective.least
-        if said == Said.OPTIMUM and (costs := _COST.findall(done.stdout)):
-            claimed = min(map(int, costs))
-            if claimed != paid:
-                raise CheckFailed(f"{self.engine} calls {claimed} optimal; its model costs {paid}")
+        if said == Said.OPTIMUM and output.cost not in (None, paid):
+            cause = f"{self.engine} calls {output.cost} optimal; its model costs {paid}"
+            raise CheckFailed(cause)
         return model, said == Said.OPTIMUM
 
-    def _wcnf(self, hard: list[list[int]]) -> Iterator[str]:
-        soft = self.formula.weighted_objective.merged()
-        if (top := soft.total() + 1) >= _MAX_COST:
+    @property
+    def _is_old(self) -> bool:
+        return bool(self.settings.get("format") == "old")
+
+    def _wcnf(self, hard: list[list[int]]) -> str:
+        weights = self.formula.weighted_objective.merged()
+        if weights.total() + 1 >= _MAX_COST:
             raise Unsupported("the MaxSAT format needs weights whose sum is below 2^63")
-        mark = "h"
-        if self.settings.get("format") == "old":
-            yield f"p wcnf {self.variable_count} {len(hard) + len(soft)} {(mark := str(top))}"
-        yield from (f"{mark} {dimacs_clause(clause)}" for clause in hard)
-        for literal, weight in zip(self.renamed(soft), soft.values(), strict=True):
-            yield f"{weight} {-literal} 0"
+        soft = [(w, [-x]) for x, w in zip(self.renamed(weights), weights.values(), strict=True)]
+        return dimacs_text(self.variable_count, hard, soft=soft, old=self._is_old)
 
 
 def _parameters() -> Parameters:
@@ -104,14 +100,6 @@ def maxsat_engine(name: str) -> Engine | None:
     """The program of just that name, or else the one after the prefix; None if there is neither."""
     if (path := shutil.which(name) or shutil.which(name.removeprefix(PREFIX))) is None:
         return None
-    path = os.path.abspath(path)
-    return Engine(
-        name,
-        "sat",
-        MaxSatSession,
-        (),
-        only_optimises=True,
-        program=path,
-        own_parameters=_parameters,
-        version=partial(program_version, path),
+    return engine_of_program(
+        name, path, MaxSatSession, only_optimises=True, own_parameters=_parameters
     )

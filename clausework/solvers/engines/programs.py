@@ -1,17 +1,21 @@
 """Running an outside program on files of ours."""
 
+import os
 import re
 import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from clausework.errors import ClauseworkError, InputError
 from clausework.solvers.engines.parameters import Parameter, Parameters, Settings, by_name
+from clausework.solvers.engines.session import Engine, Session
+from clausework.solvers.engines.solver_output import complaint
 from clausework.worker.run import Run
 
 _VERSION_SECONDS = 2
@@ -104,6 +108,13 @@ def flags_of(settings: Settings, seed: int) -> list[str]:
     return shlex.split(settings.get("flags", "").replace("{seed}", str(seed)))
 
 
+def engine_of_program(name: str, path: str, session: type[Session], **traits: Any) -> Engine:
+    path = os.path.abspath(path)
+    traits.setdefault("own_parameters", program_parameters)
+    version = partial(program_version, path)
+    return Engine(name, "sat", session, (), program=path, version=version, **traits)
+
+
 def program_version(program: str) -> str | None:
     """The line with which it answers `--version`; None if it has no such flag."""
     with scratch_file() as printed:
@@ -127,13 +138,5 @@ def program_version(program: str) -> str | None:
 def last_words(done: subprocess.CompletedProcess[str]) -> str:
     """How a program ended, for a message."""
     lines = (done.stderr.strip() or done.stdout.strip()).splitlines()
-    return f"exit code {done.returncode}" + (f": {lines[-1][:200]}" if lines else "")
-
-
-def dimacs_clause(literals: Iterable[int]) -> str:
-    return " ".join([*map(str, literals), "0"])
-
-
-def dimacs_file(variable_count: int, clauses: Sequence[Iterable[int]]) -> bytes:
-    head = f"p cnf {variable_count} {len(clauses)}"
-    return "\n".join([head, *map(dimacs_clause, clauses), ""]).encode()
+    words = complaint(f"{done.stderr}\n{done.stdout}") or "".join(lines[-1:])[:200]
+    return f"exit code {done.returncode}" + (f": {words}" if words else "")

@@ -13,8 +13,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from clausework.errors import CheckFailed, ClauseworkError, InputError, Undecided, unknown_name
+from clausework.puzzles.files.dimacs_writer import dimacs_clause
 from clausework.solvers.engines import lrat
-from clausework.solvers.engines.programs import dimacs_clause, last_words, run_program, scratch_file
+from clausework.solvers.engines.programs import last_words, run_program, scratch_file
 
 CAKE_LPR = "cake_lpr"
 #: By preference. The first is formally verified and reads LRAT; the others read DRAT.

@@ -21,10 +21,9 @@ from clausework.encodings.registry import Encoded
 from clausework.encodings.sizes import SIMPLIFIED_COLUMNS
 from clausework.errors import CheckFailed, ClauseworkError, InputError, unknown_name
 from clausework.options import Option, settle
+from clausework.puzzles.files.dimacs_writer import dimacs_clause, dimacs_text
 from clausework.solvers.engines.parameters import Parameter, by_name
 from clausework.solvers.engines.programs import (
-    dimacs_clause,
-    dimacs_file,
     flags_of,
     last_words,
     program_parameters,
@@ -129,7 +128,7 @@ class Simplifier:
         return _Piece(result.clauses, restore)
 
     def _rewritten(self, program: str, clauses: Clauses, variable_count: int, run: Run) -> _Piece:
-        with scratch_file(dimacs_file(variable_count, clauses)) as file:
+        with scratch_file(dimacs_text(variable_count, clauses).encode()) as file:
             flags = flags_of({"flags": self.flags}, run.request.seed)
             done = run_program(program, [file], before=flags)
         if done.returncode not in (0, 10, 20) or (result := _clauses_of(done.stdout)) is None:

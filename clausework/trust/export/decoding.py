@@ -16,11 +16,16 @@ from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.outcome import Outcome, Seconds, Status
 from clausework.methods.tasks import make_job
 from clausework.puzzles.base import Puzzle
+from clausework.puzzles.files.dimacs_writer import dimacs_clause
 from clausework.puzzles.files.reading import PuzzleLike, read
 from clausework.puzzles.files.source import Source
-from clausework.solvers.engines.programs import dimacs_clause
-from clausework.solvers.engines.solver_output import Said, parse_solver_output
-from clausework.trust.export.dimacs import projected_variables
+from clausework.solvers.engines.solver_output import (
+    Said,
+    SolverOutput,
+    complaint,
+    parse_solver_output,
+)
+from clausework.trust.export.clausal import projected_variables
 from clausework.trust.export.encoding import job_as_in_a_run, pose
 from clausework.trust.export.posed import Posed, build
 from clausework.trust.naming import encoding_named, full_name
@@ -110,24 +115,42 @@ def _read(
         stats=size_of(formula, brief=True),
     )
     try:
-        said, model, stated = parse_solver_output(source.text, formula.variable_count)
+        output = parse_solver_output(source.text, formula.variable_count)
     except InputError as error:
         raise source.error(error.cause, error.line) from None
-    if said in (Said.SATISFIABLE, Said.OPTIMUM) and not projected_variables(encoded):
-        model = model or Model([])  # there was nothing to print
-    if model is None:
-        status, reason = _without_a_model(said, puzzle, source)
+    models = output.models
+    if output.said in (Said.SATISFIABLE, Said.OPTIMUM) and not projected_variables(encoded):
+        models = models or [set()]  # there was nothing to print
+    if not models:
+        status, reason = _without_a_model(output.said, puzzle, source)
         return replace(outcome, status=status, reason=reason)
-    try:
-        outcome = replace(outcome, status=Status.SOLVED, solutions=(decoder.decode(model),))
-    except CheckFailed as error:
-        raise CheckFailed(f"the model is no solution of this formula: {error}") from None
+    # Some solvers print improving models, and some list them from the best down.
+    solutions = []
+    for held in reversed(models) if puzzle.optimises else models[-1:]:
+        try:
+            solutions.append(decoder.decode(model := output.model_of(held)))
+        except CheckFailed as error:
+            raise CheckFailed(f"the model is no solution of this formula: {error}") from None
+        if puzzle.optimises:
+            _check_belongs(encoded, model, set(map(abs, held)), source)
+    best = min(solutions, key=puzzle.cost)
+    outcome = replace(outcome, status=Status.SOLVED, solutions=(best,))
     if not puzzle.optimises:
         return outcome
-    _check_belongs(encoded, model, stated, source)
-    if said == Said.OPTIMUM:
-        return replace(outcome, status=Status.OPTIMAL, reason=_ON_ITS_WORD)
-    return replace(outcome, reason="not shown to be optimal")
+    if output.said != Said.OPTIMUM:
+        return replace(outcome, reason="not shown to be optimal")
+    _check_cost(output, puzzle.cost(best), formula)
+    return replace(outcome, status=Status.OPTIMAL, reason=_ON_ITS_WORD)
+
+
+def _check_cost(output: SolverOutput, cost: int, formula: Builder) -> None:
+    """A solver that was given a file without the objective finds the optimum of something else."""
+    offset = 0 if output.is_opb else formula.weighted_objective.least
+    if output.cost not in (None, cost - offset):
+        raise CheckFailed(
+            f"the solver calls the cost {output.cost} optimal, but its model costs "
+            f"{cost - offset}; was it given this puzzle's .wcnf or .opb file?"
+        )
 
 
 def _check_belongs(encoded: Encoded, model: Model, stated: Set[int], source: Source) -> None:
@@ -154,8 +177,10 @@ def _mentioned(formula: Builder) -> set[int]:
 
 
 def _without_a_model(said: Said | None, puzzle: Puzzle[Any], source: Source) -> tuple[Status, str]:
+    if said in (None, Said.UNKNOWN) and (words := complaint(source.text)):
+        raise source.error(f"the solver failed: {words}")
     if said == Said.UNKNOWN:
-        return Status.UNKNOWN, "the solver gave up"
+        return Status.UNKNOWN, "the solver gave no answer; its standard error may say why"
     if said == Said.UNSATISFIABLE and puzzle.optimises:
         return Status.UNKNOWN, _NONE_IN_BOUND
     if said == Said.UNSATISFIABLE:

@@ -1,7 +1,7 @@
 """`encode`: a puzzle's formula as a file for other solvers."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -16,8 +16,7 @@ from clausework.puzzles.files.reading import PuzzleLike, read
 from clausework.puzzles.files.writing import save
 from clausework.puzzles.validation import one_of, whole_number
 from clausework.solvers.registry import ANSWERING_TASKS
-from clausework.trust.export.dimacs import cnf_lines, one_line, wcnf_lines
-from clausework.trust.export.opb import opb_lines
+from clausework.trust.export.clausal import cnf_text, one_line, opb_text, wcnf_text
 from clausework.trust.export.posed import Posed, build
 from clausework.trust.naming import encoding_named, full_name
 from clausework.trust.sizes import shape_of
@@ -27,8 +26,13 @@ from clausework.worker.stoppable import run_stoppably
 
 T = TypeVar("T")
 
-FORMATS = ("cnf", "wcnf", "opb", "smt2")
-_CLAUSAL_WRITERS = {"cnf": cnf_lines, "wcnf": wcnf_lines, "opb": opb_lines}
+_CLAUSAL_WRITERS: dict[str, Callable[[Encoded, Iterable[str]], str]] = {
+    "cnf": cnf_text,
+    "wcnf": wcnf_text,
+    "wcnf-old": partial(wcnf_text, old=True),
+    "opb": opb_text,
+}
+FORMATS = (*_CLAUSAL_WRITERS, "smt2")
 
 
 @dataclass(frozen=True)
@@ -170,12 +174,10 @@ def _export(order: _Order, puzzle: Puzzle[Any], run: Run) -> Export:
 def _text(order: _Order, puzzle: Puzzle[Any], encoded: Encoded, remarks: Sequence[str] = ()) -> str:
     comments = map(one_line, _comments(full_name(order.method), puzzle, encoded, remarks))
     if order.format == "smt2":
-        from clausework.trust.export.smtlib import smtlib_lines
+        from clausework.trust.export.smtlib import smtlib_text
 
-        lines = smtlib_lines(encoded, comments, order.keep_integers)
-    else:
-        lines = _CLAUSAL_WRITERS[order.format](encoded, comments)
-    return "\n".join([*lines, ""])
+        return smtlib_text(encoded, comments, order.keep_integers)
+    return _CLAUSAL_WRITERS[order.format](encoded, comments)
 
 
 def _has_integer_objective(formula: Builder) -> bool:

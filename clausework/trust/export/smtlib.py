@@ -4,7 +4,7 @@ Neither can minimise, so an objective becomes a constant, `objective`, for the u
 As a bit-vector it is unsigned, unless a weight is negative.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -13,33 +13,30 @@ import z3
 from clausework.encodings.builder import Builder
 from clausework.encodings.registry import Encoded
 from clausework.encodings.smt import SmtBuilder, is_symbol, subterms
-from clausework.solvers.engines.portable import disjunction
-from clausework.trust.export.dimacs import projected_variables
-from clausework.trust.export.standard_terms import as_bit_vectors, standardised
+from clausework.solvers.engines.portable import NeedsIntegers, Translator, disjunction
+from clausework.trust.export.clausal import projected_variables
 
 _OBJECTIVE = "objective"
 
 
-def smtlib_lines(encoded: Encoded, comments: Iterable[str], keep_integers: bool) -> Iterator[str]:
-    formula = encoded.formula
-    terms = standardised(_constraints(formula))
-    if not keep_integers:
-        terms = as_bit_vectors(terms) or terms
-    nodes = list(subterms(terms))
-    symbols = {node.decl().name(): node.decl() for node in nodes if is_symbol(node)}
-    shown = [f"v{variable}" for variable in projected_variables(encoded)]
-    yield from (f"; {comment}" for comment in comments)
-    yield "(set-option :produce-models true)"
-    yield f"(set-logic {_logic(nodes)})"
-    for variable in range(1, formula.variable_count + 1):
-        symbols.pop(f"v{variable}", None)
-        yield f"(declare-fun v{variable} () Bool)"
-    yield from (symbol.sexpr() for symbol in symbols.values())
-    yield from (f"(assert {disjunction(clause)})" for clause in formula.clauses())
-    yield from (f"(assert {term.sexpr()})" for term in terms)
-    yield "(check-sat)"
-    if shown:
-        yield f"(get-value ({' '.join(shown)}))"
+def smtlib_text(encoded: Encoded, comments: Iterable[str], keep_integers: bool) -> str:
+    """Integers that no bit-vector can stand for are kept in any case."""
+    formula, constraints = encoded.formula, _constraints(encoded.formula)
+    try:
+        terms = (translator := Translator(keep_integers=keep_integers)).asserted(constraints)
+    except NeedsIntegers:
+        terms = (translator := Translator(keep_integers=True)).asserted(constraints)
+    lines = [
+        *(f"; {comment}" for comment in comments),
+        "(set-option :produce-models true)",
+        f"(set-logic {translator.logic})",
+        *translator.preamble(formula.variable_count),
+        *(f"(assert {term})" for term in [*map(disjunction, formula.clauses()), *terms]),
+        "(check-sat)",
+    ]
+    if shown := projected_variables(encoded):
+        lines.append(f"(get-value ({' '.join(f'v{variable}' for variable in shown)}))")
+    return "\n".join([*lines, ""])
 
 
 def _constraints(formula: Builder) -> list[Any]:
@@ -60,10 +57,3 @@ def _constraints(formula: Builder) -> list[Any]:
     while name in taken:
         name += "_"
     return [*constraints, z3.Const(name, cost.sort()) == cost]
-
-
-def _logic(nodes: Sequence[Any]) -> str:
-    """Bitwuzla knows no logic of Booleans alone."""
-    sorts = {node.sort().kind() for node in nodes} - {z3.Z3_BOOL_SORT}
-    has_functions = any(is_symbol(node) and node.num_args() for node in nodes)
-    return "QF_BV" if sorts <= {z3.Z3_BV_SORT} and not has_functions else "ALL"

@@ -88,6 +88,12 @@ def test_a_size_after_a_complete_board_starts_another():
     assert _read("10\n" + "HHHHHHHHHT\n" * 10) == [Berlekamp(["0000000001"] * 10)]
 
 
+def test_a_gap_that_may_part_two_boards_is_ambiguous():
+    with pytest.raises(InputError, match=r"gap above line 4.*--format board"):
+        _read("10\n01\n\n11\n00\n10\n")
+    assert _read("5x2\n10\n01\n\n11\n00\n10\n")[0].shape == (5, 2)
+
+
 def test_blank_lines_between_boards_of_one_size_make_a_collection():
     assert _read("10\n01\n\n11\n00\n") == [Berlekamp(["10", "01"]), Berlekamp(["11", "00"])]
 

@@ -233,9 +233,46 @@ def test_marked_lists_of_ones_are_no_board(text):
     assert parsed(text)[0].shape == (2, 2)
 
 
-def test_empty_clues_that_either_list_may_own_are_a_warning(caplog):
-    assert parsed("3 2\n1\n1\n0\n0\n2\n")[0].shape == (2, 3)
-    assert "either list may own" in caplog.text
+def test_empty_clues_that_either_list_may_own_are_ambiguous():
+    with pytest.raises(InputError, match="either list may own"):
+        parsed(text := "3 2\n1\n1\n0\n0\n2\n")
+    assert parsed(text, "p.nin")[0].shape == (2, 3)
+    assert parse(Source("p", text.encode()), None, "clues", {})[0].shape == (3, 2)
+
+
+@pytest.mark.parametrize("head", ["3 4\n{}{}", "4 3\n{}{}", "3\n4\n{}\n{}", "ROWS\n{}COLUMNS\n{}"])
+@pytest.mark.parametrize("name", ["p.txt", "p.nin"])
+def test_clues_that_are_led_by_their_number_of_blocks_are_refused(head, name):
+    both = (lines((len(c), *c) for c in clues) for clues in (PUZZLE.rows, PUZZLE.columns))
+    with pytest.raises(InputError, match="number of blocks"):
+        parsed(head.format(*both), name)
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        ",1,1 1,1,1\n2 1,,,,\n0,,,,\n2,,,,\n,,,,\n",
+        'My puzzle,,,,\nClues,1,"1\n1",1,1\n"2,1",,,,\n,,,,\n2,,,,\n',
+        "\t1\t1,1\t1\t1\n2,1\t\t\t\t\n0\t\t\t\t\n2\t\t\t\t\n",
+        ";;;1;;\n;;1;1;1;1\n2;1;;;;\n;0;;;;\n;2;;;;\n",
+    ],
+)
+def test_a_sheet_laid_out_like_the_puzzle(sheet):
+    assert parsed(sheet, "p.csv") == [PUZZLE]
+
+
+def test_an_empty_last_row_of_a_sheet_may_be_padding():
+    with pytest.raises(InputError, match="write 0 for an empty clue"):
+        parsed(",1,1\n2,,\n,,\n", "p.csv")
+
+
+def test_json_puzzles_under_a_key():
+    foreign = {"id": 1, "rowHints": PUZZLE.rows, "colHints": PUZZLE.columns}
+    for entry in (foreign, PUZZLE.to_json()):
+        assert parsed(json.dumps({"name": "a", "all": [entry, entry]}), "p.json") == [PUZZLE] * 2
+        assert parsed(json.dumps({"data": {"puzzle": entry}}), "p.json") == [PUZZLE]
+    with pytest.raises(InputError, match=r"p\.json:3"):
+        parsed('{"all": [\n{"columns": [[1]],\n"rows": [[-1]]}]}', "p.json")
 
 
 def test_a_script_with_an_empty_clue_above_one_of_four_blocks():

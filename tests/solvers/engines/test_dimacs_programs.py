@@ -53,6 +53,10 @@ def test_a_program_never_passes_for_the_library_of_its_name(install):
         ("print('s SATISFIABLE\\nv one 0')", "error", "cannot read"),
         ("print('s SATISFIABLE\\nv 1 2 0')", "wrong", "breaks a clause"),
         ("print('s UNKNOWN')", "unknown", "gave up"),
+        ("print('c errors: 0\\nc reading error.cnf\\ns UNKNOWN')", "unknown", "gave up"),
+        ("print('s UNKNOWN'); exit('FATAL Parsing Error')", "error", "FATAL Parsing Error"),
+        ("print('c Parse error in line 2\\ns UNKNOWN')", "error", "Parse error in line 2"),
+        ("print('s UNSUPPORTED')", "error", "s UNSUPPORTED"),
     ],
 )
 def test_no_answer_is_ever_taken_for_unsatisfiable(install, source, status, reason):

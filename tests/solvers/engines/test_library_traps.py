@@ -17,7 +17,7 @@ import clausework
 from clausework import Berlekamp, Builder, CheckFailed, InputError, Undecided, encoding
 from clausework.encodings.smt import SmtBuilder
 from clausework.methods.names import resolve
-from clausework.solvers.engines.programs import dimacs_file
+from clausework.puzzles.files.dimacs_writer import dimacs_text
 from clausework.solvers.engines.proofs import check_refutation, installed_checkers, refutation
 from clausework.solvers.engines.pysat_solvers import SOLVERS
 from clausework.solvers.engines.session import engines
@@ -142,7 +142,7 @@ def test_rc2_is_never_given_kissat():
 @pytest.mark.parametrize("cnf", [pigeonhole(7), formula_of(1, [[1], [-1], [1]])])
 def test_our_proofs_are_whole_and_need_no_rat_step(cnf, checker):
     clauses = list(cnf.clauses())
-    formula = dimacs_file(cnf.variable_count, clauses)
+    formula = dimacs_text(cnf.variable_count, clauses).encode()
     check_refutation(formula, refutation(clauses).drat, installed_checkers(checker)[0])
 
 

@@ -15,6 +15,7 @@ SAT, OPTIMUM = Said.SATISFIABLE, Said.OPTIMUM
         ("s SATISFIABLE\nv -1 2 3 -4 99\nv 0\n", SAT),
         ("v 1 2 3 4 0\nv -1 2 3 0\ns SATISFIABLE", SAT),
         ("SAT\n-1 2 3 -4 0\n", SAT),
+        ("s SATISFIABLE\nv -1 2 3 0\ns UNSATISFIABLE", SAT),
         ("|  Number of variables: 4 |\nrestarts : 1\nSATISFIABLE\n\nSAT\n-1 2 3 0", SAT),
         ("[-1, 2, 3, -4]", None),
         ("o 3\nv 1 -2 3 4\no 2\nv -1 2 3 -4\ns OPTIMUM FOUND", OPTIMUM),
@@ -44,7 +45,8 @@ def test_every_dialect_gives_the_same_model(text, said):
     ],
 )
 def test_verdicts_without_a_model(text, said):
-    assert parse_solver_output(text, 4) == (said, None, set())
+    output = parse_solver_output(text, 4)
+    assert (output.said, output.model) == (said, None)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +54,8 @@ def test_verdicts_without_a_model(text, said):
     [
         ("s SATISFIABLE\nv 1 x 0", "not 'x'", 2),
         ("v 1 2\nv 3 -2 0", "both -2 and 2", 2),
-        ("s SATISFIABLE\ns UNSATISFIABLE", "both satisfiable and", None),
+        ("s SATISFIABLE\ns UNSATISFIABLE", "both satisfiable and", 2),
+        ("s UNSATISFIABLE\ns SATISFIABLE\nv 1 0", "both satisfiable and", 1),
     ],
 )
 def test_nonsense_is_refused(text, cause, line):

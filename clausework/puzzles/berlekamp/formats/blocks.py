@@ -52,7 +52,7 @@ class Block:
     #: How many columns a heading has numbered.
     numbered: int | None = None
     has_heading: bool = False
-    #: A row that follows a blank line, and might have been meant to start another board.
+    #: A row that follows a blank line, and may well be meant to start another board.
     gap: int | None = None
     #: In the first: the number of boards, if a line gives it.
     announced: _Number | None = None
@@ -220,7 +220,8 @@ def _joined(blocks: list[Block]) -> list[Block]:
     widths = {len(cells) for block in blocks for _, cells in block.rows}
     if heights != {1} and (len(heights) == 1 or len(widths) > 1):
         return blocks
-    first.gap = None if heights == {1} else others[0].rows[0][0]
+    is_square = widths == {sum(len(block.rows) for block in blocks)}
+    first.gap = None if 1 in heights or is_square else others[0].rows[0][0]
     for block in others:
         first.rows += block.rows
     return [first]

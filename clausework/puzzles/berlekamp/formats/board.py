@@ -54,9 +54,9 @@ def _board(source: Source, block: Block, lit: str | None) -> Berlekamp:
         line, (height, width) = block.size
         found = f"{len(block.rows)} rows of {len(block.rows[0][1])}"
         raise source.error(f"it announces {height} rows of {width}, but has {found}", line)
-    if block.gap is not None:
+    if block.gap is not None and not block.size:
         advice = "read as one board; a line HEIGHTxWIDTH or a title would start another"
-        source.note(f"the rows around the gap above line {block.gap} are {advice}", warn=True)
+        source.doubt(f"the rows around the gap above line {block.gap} are {advice}")
     if block.indexed:
         source.note("took the first line and column for headings")
     if block.trailer:
@@ -78,7 +78,7 @@ def _line_of(block: Block, error: InputError) -> int:
 
 def _recognises(source: Source) -> bool:
     """Rows of bulbs, at most one of them spoilt. Clues and pieces soon show other numbers."""
-    if source.data.startswith(b"\x93NUMPY") or re.match(r"\s*<|[^{]{0,99}\{", source.text):
+    if re.match(r"\s*<|[^{]{0,99}\{", source.text):
         return False
     text = source.head.text.lower()
     if len(set(_CLUE_HEADING.findall(text))) == 2 or _CLUE_DIVIDER.search(text):
@@ -101,6 +101,8 @@ def _recognises(source: Source) -> bool:
         return False
     if spoilt and any(len({len(cells) for _, cells in block.rows}) > 1 for block in blocks):
         return False
+    if all(len(b.rows) < 2 and b.has_heading and not (b.size or b.presses) for b in blocks):
+        return False  # any text may have a rule of dashes, or a line with a number
     size = blocks[0].size
     return size is None or (bool(blocks[0].rows) and len(rows[0]) in size.shape)
 
@@ -194,6 +196,6 @@ for _name, _extensions, _recogniser, _writer in (
     register(
         Format(
             _name, "berlekamp", _extensions, _recogniser, _read, _writer,
-            claim=_claim, likeness=_likeness,
+            guesses=True, claim=_claim, likeness=_likeness,
         )
     )  # fmt: skip

@@ -53,4 +53,4 @@ def _write(puzzles: Sequence[Berlekamp]) -> bytes:
     return file.getvalue()
 
 
-register(Format("npy", "berlekamp", (".npy",), _recognises, _read, _write))
+register(Format("npy", "berlekamp", (".npy",), _recognises, _read, _write, unmistakable=True))

@@ -173,6 +173,8 @@ def _recognises(source: Source) -> bool:
     pieces = [row.words for row in rows if len(row.words) == 4 and _is_piece(row.words)]
     if len(heading) > 8 or 2 * len(pieces) < max(1, len(rows)):
         return False
+    if len(pieces) > 1 and all(piece.count("0") == 1 and piece[3] == "0" for piece in pieces):
+        return False  # clauses of three literals; no frame has one flat side on every piece
     words = {word for piece in pieces for word in piece}
     # Nonogram clues are positive numbers, and seldom four on every line.
     return len(pieces) == len(rows) or not all(w.isdigit() and w != "0" for w in words)
@@ -258,6 +260,7 @@ register(
         _recognises,
         _read,
         _write,
+        guesses=True,
         claim=_claim,
         likeness=_likeness,
     )

@@ -48,10 +48,6 @@ def _read_plain_bitmap(source: Source) -> list[Nonogram]:
     return _read(source.with_text(source.text.lstrip()))
 
 
-def _sure(source: Source) -> Claim:
-    return Claim.SURE
-
-
 register(
     Format(
         "image",
@@ -59,7 +55,7 @@ register(
         (".png", ".gif", ".bmp", ".ppm", ".pgm"),
         lambda source: _SIGNATURE.match(source.data) is not None,
         _read,
-        claim=_sure,
+        unmistakable=True,
     )
 )
 # A square one is also a board of bulbs, under the title P1.
@@ -71,6 +67,6 @@ register(
         lambda source: _PLAIN_BITMAP.match(source.head.text.lstrip()) is not None,
         _read_plain_bitmap,
         on_request=True,
-        claim=_sure,
+        claim=lambda source: Claim.SURE,
     )
 )

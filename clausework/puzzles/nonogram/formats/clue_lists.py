@@ -20,6 +20,7 @@ from clausework.puzzles.nonogram.formats.clues import (
     Text,
     assemble,
     counted_lines,
+    doubt_counted_clues,
     in_order,
     parse_clue,
     parse_side,
@@ -39,7 +40,9 @@ def _read(source: Source, columns_first: bool | None = None) -> list[Nonogram]:
     if has_headings(source):
         if columns_first is not None:
             source.note("the headings say which list is which; columns-first has no effect")
-        return [read_under_headings(source)]
+        puzzle = read_under_headings(source)
+        doubt_counted_clues(source, puzzle, is_marked=True)
+        return [puzzle]
     puzzles, has_one_size = _unheaded(source)
     if columns_first is None and has_one_size:
         if puzzles[0].height == puzzles[0].width:
@@ -60,6 +63,7 @@ def _unheaded(source: Source) -> tuple[list[Nonogram], bool]:
         try:
             if found := layout(source, lines):
                 puzzles = found if isinstance(found, list) else [found]
+                doubt_counted_clues(source, puzzles[0])
                 if not (obstacle := puzzles[0].obstacle()):
                     return puzzles, layout is _under_one_size
                 faults.append(source.error(f"these clues make no nonogram: {obstacle}"))
@@ -200,4 +204,8 @@ def _claim(source: Source) -> Claim:
     return Claim.SURE if re.search(r"(?im)^\s*\[(row )?clues\]", source.head.text) else Claim.FAIR
 
 
-register(Format("clues", "nonogram", (), _recognises, _read, claim=_claim, likeness=_likeness))
+register(
+    Format(
+        "clues", "nonogram", (), _recognises, _read, guesses=True, claim=_claim, likeness=_likeness
+    )
+)

@@ -154,6 +154,20 @@ def assemble(
         raise source.error(error.cause, line) from None
 
 
+def doubt_counted_clues(source: Source, puzzle: Nonogram, *, is_marked: bool = False) -> None:
+    """Some programs write each clue's number of blocks before its lengths.
+
+    In a file that `is_marked` by headings or its extension, clues of `1 1` are no sign of that.
+    """
+    clues = [clue for clue in (*puzzle.rows, *puzzle.columns) if clue]
+    counted = [clue for clue in clues if clue[0] == len(clue) - 1]
+    # Two sizes on lines of their own may have been taken for clues.
+    are_counted = counted == clues or (counted == clues[2:] and bool(puzzle.obstacle()))
+    if are_counted and any(clue[0] > is_marked for clue in counted):
+        cause = "each clue's first number is the number of blocks after it"
+        source.doubt(f"{cause}, but was taken for a block; remove those that are none")
+
+
 def in_order(source: Source, puzzle: Nonogram, columns_first: bool | None) -> Nonogram:
     """The puzzle of a file without headings, given the one whose rows are the first list."""
     if columns_first is None:

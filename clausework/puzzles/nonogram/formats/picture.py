@@ -77,4 +77,4 @@ def _recognises(source: Source) -> bool:
     return bool(rows) and 50 * strays <= len("".join(rows)) and not (is_sized or has_keys)
 
 
-register(Format("picture", "nonogram", (), _recognises, _read, on_request=True))
+register(Format("picture", "nonogram", (), _recognises, _read, on_request=True, guesses=True))

@@ -21,6 +21,7 @@ from clausework.puzzles.nonogram.formats.clues import (
     assemble,
     clues_fit,
     counted_lines,
+    doubt_counted_clues,
     format_clues,
     in_order,
     parse_clue,
@@ -119,14 +120,14 @@ _READERS = {"nin": _read_nin, "mk": _read_mk, "cwd": _read_cwd}
 def _read(name: str, source: Source, columns_first: bool | None = None) -> list[Nonogram]:
     """Only the extension shows that the file keeps to the format's order."""
     (puzzle,) = _READERS[name](source)
+    doubt_counted_clues(source, puzzle, is_marked=source.extension == f".{name}")
     if source.extension == f".{name}":
         return [in_order(source, puzzle, bool(columns_first))]
     if name == "nin" and puzzle.height != puzzle.width:
         clues = (*puzzle.rows, *puzzle.columns)
         if not Nonogram(clues[: puzzle.width], clues[puzzle.width :]).obstacle():
-            other = "--format clues takes the first size for it"
             doubt = "either list may own the empty clues between them"
-            source.note(f"{doubt}: the second size counts the first list here; {other}", warn=True)
+            source.doubt(f"{doubt}; took the second size for the first list, unlike --format clues")
     return [in_order(source, puzzle, columns_first)]
 
 
@@ -192,4 +193,4 @@ def _write_nin(puzzles: Sequence[Nonogram]) -> str:
 for _name in _READERS:
     _recogniser, _reader = partial(_recognises, _name), partial(_read, _name)
     _writer = _write_nin if _name == "nin" else None
-    register(Format(_name, "nonogram", (f".{_name}",), _recogniser, _reader, _writer))
+    register(Format(_name, "nonogram", (f".{_name}",), _recogniser, _reader, _writer, guesses=True))

@@ -1,0 +1,286 @@
+"""Reading DIMACS CNF, and WCNF both with a `p` line and in its form since 2022.
+
+A file is a stream of numbers in which 0 ends a clause, so lines matter only to what is no clause.
+"""
+
+import re
+from array import array
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import count, islice
+from typing import Any, NamedTuple
+
+from clausework.errors import InputError
+from clausework.puzzles.dimacs.annotations import Annotations
+from clausework.puzzles.dimacs.clauses import MAX_VARIABLES, Clauses, words_in_chunks
+from clausework.puzzles.dimacs.model import Dimacs
+from clausework.puzzles.files.source import Source
+
+EXTENSIONS = {"cnf": (".cnf", ".dimacs", ".icnf", ".pcnf"), "wcnf": (".wcnf",)}
+#: The kind of file under each word of a `p` line. Other lines say if it holds more than clauses.
+_KINDS = {
+    **dict.fromkeys(["cnf", "cnf+", "knf", "xnf", "pcnf", "inccnf"], "cnf"),
+    **dict.fromkeys(["wcnf", "wcnf+", "wknf"], "wcnf"),
+}
+_LEADING_COMMENTS = r"(?:\s*+c[^\n]*+)*+\s*+"
+_HEADER = re.compile(
+    rf"{_LEADING_COMMENTS}(?P<line>p[^\S\n]+(?P<word>[a-z]*[ckx]nf\b\+?|sat[ex]*\b)[^\nc]*)", re.I
+)
+_HARD_CLAUSE = re.compile(r"^[ \t]*h(?:[ \t]+-?[0-9]+)*[ \t]+0\b", re.M)
+_PLAIN_CLAUSE = re.compile(r"(?:-?[1-9][0-9]*+\s++)++0")
+_COMMENT = re.compile(r"[cC](?<!\S.)[^\n]*")
+_OTHER_LINE = re.compile(r"^[ \t]*(?:[a-gi-z](?![a-z])|vp\b|[^\n<>=]*+[<>=]).*", re.M | re.I)
+#: Lines that would change the answer, and that no clause stands for.
+_UNSUPPORTED = {
+    r".*[<>=]": "cardinality and linear constraints (CNF+)",
+    r"x": "XOR constraints",
+    r"k\s": "cardinality constraints (KNF)",
+    r"[aedr]\s": "quantifiers, and the cubes of p inccnf,",
+}
+_WEIGHT_LINE = re.compile(r"^[ \t]*w[ \t]+-?[0-9]+[ \t]+\S", re.M)
+_NOT_INTEGERS = re.compile(r"[^-+0-9h\s]")
+_NUMBER = r"[+-]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][+-]?[0-9]{1,2})?"
+_BAD_WORD = re.compile(rf"(?<!\S)(?!(?:{_NUMBER}|h)(?!\S))\S+")
+#: What `h` is read as: a number that is neither a weight nor a literal.
+_HARD = -(10**30)
+_WAY_ON = "--ignore-header reads the clauses that are there"
+
+
+class _Header(NamedTuple):
+    line: int
+    words: list[str]
+    #: None for a header without sizes.
+    variables: int | None = None
+    clauses: int | None = None
+    #: The least weight of a hard clause.
+    top: int | Fraction | None = None
+
+
+class Reader:
+    def __init__(self, source: Source, kind: str, ignore_header: bool) -> None:
+        self.source, self.header, self._ignores_header = source, None, ignore_header
+        text = source.text
+        if found := _HEADER.match(text):
+            self.header = self._header(found, kind)
+            text = text[: found.start("line")] + " " * len(found["line"]) + text[found.end() :]
+        self._declared = self.header.variables if self.header else None
+        self._highest = MAX_VARIABLES if self._declared is None or ignore_header else self._declared
+        self.annotations = Annotations(self._highest)
+        #: The numbers alone, each on the line that it has in the file.
+        self.body, _, rest = _COMMENT.sub(self._comment, text).partition("%")
+        if rest.split() not in ([], ["0"]):
+            line = self.body.count("\n") + 1
+            raise source.error("% ends the formula, but more than a 0 follows it", line)
+        if _NOT_INTEGERS.search(self.body):
+            self.body = _OTHER_LINE.sub(self._other_line, self.body)
+
+    def _header(self, found: re.Match[str], kind: str) -> _Header:
+        line, words = self.source.line_at(found.start("line")), found["line"].lower().split()
+        name, sizes = found["word"].lower(), words[2:]
+        if name not in _KINDS:
+            raise self.source.error(f"the header p {name} is of a format that is not read", line)
+        if declared_kind(self.source) != kind:
+            raise self.source.error(f"its header says {name}, not {kind}", line)
+        if name == "inccnf" and not sizes:
+            return _Header(line, words)
+        form = "[0-9]{1,30} [0-9]{1,30}" + ("" if name == "cnf" else f"( {_NUMBER})?")
+        if not re.fullmatch(form, " ".join(sizes)):
+            form = f"p {name} VARIABLES CLAUSES{' [TOP]' if kind == 'wcnf' else ''}"
+            raise self.source.error(f"the header must be `{form}`, in whole numbers", line)
+        if int(sizes[0]) > MAX_VARIABLES:
+            raise self.source.error(f"the limit is {MAX_VARIABLES:,} variables", line)
+        return _Header(
+            line, words, int(sizes[0]), int(sizes[1]), *map(_integer_or_fraction, sizes[2:])
+        )
+
+    def _comment(self, found: re.Match[str]) -> str:
+        before = found.string[max(0, found.start() - 20) : found.start()]
+        is_header = found[0].lower().startswith("cnf") and before.lower().split()[-1:] == ["p"]
+        return found[0] if is_header else self._annotation(found)
+
+    def _annotation(self, found: re.Match[str]) -> str:
+        try:
+            self.annotations.take(found[0].strip(), is_ended=found.end() < len(found.string))
+        except InputError as error:
+            raise self._error_at(error.cause, found) from None
+        return ""
+
+    def _other_line(self, found: re.Match[str]) -> str:
+        text = found[0].strip().lower()
+        for start, what in _UNSUPPORTED.items():
+            if re.match(start, text):
+                raise self._error_at(f"{what} are not supported", found)
+        if (words := text.split())[0] in ("w", "vp"):
+            return self._annotation(found)
+        if words[0] != "p":
+            return found[0]
+        if self.header is None or re.search(r"(?m)^[ \t]*[-\dh]", found.string[: found.start()]):
+            raise self._error_at(
+                "only comments (c) may stand above a p line; keep one formula a file", found
+            )
+        if words != self.header.words:
+            raise self._error_at(f"this header differs from that on line {self.header.line}", found)
+        return ""
+
+    def _numbers(self, *, with_decimals: bool) -> Iterator[list[Any]]:
+        """In chunks."""
+        are_integers = not _NOT_INTEGERS.search(self.body)  # `int` takes more than digits
+        try:
+            if not are_integers and (not with_decimals or _BAD_WORD.search(self.body)):
+                raise ValueError
+            number = int if are_integers else _integer_or_fraction
+            for words in words_in_chunks(self.body):
+                yield [_HARD if word == "h" else number(word) for word in words]
+        except ValueError:
+            odd = re.compile(r"(?<!\S)(?![+-]?[0-9]{1,30}(?!\S))\S+")
+            bad = (_BAD_WORD if with_decimals else odd).search(self.body)
+            assert bad is not None
+            cause = f"clauses are made of whole numbers, not {bad[0][:40]!r}"
+            raise self._error_at(cause, bad) from None
+
+    def _error_at(self, cause: str, found: re.Match[str]) -> InputError:
+        return self.source.error(cause, found.string.count("\n", 0, found.start()) + 1)
+
+    def _error(self, cause: str, word: int) -> InputError:
+        """At the line of the body's word of that index."""
+        return self._error_at(cause, next(islice(re.finditer(r"\S+", self.body), word, None)))
+
+    def _check_literals(self, literals: list[int], first_word: int) -> None:
+        if not literals or -self._highest <= min(literals) <= max(literals) <= self._highest:
+            return
+        index, literal = next((i, x) for i, x in enumerate(literals) if abs(x) > self._highest)
+        if literal == _HARD:
+            cause = "h may only start a clause of a WCNF file; is a 0 missing before it?"
+        elif abs(literal) > MAX_VARIABLES:
+            cause = f"variable {abs(literal)} occurs, but the limit is {MAX_VARIABLES}"
+        else:
+            cause = f"variable {abs(literal)} occurs, but the header declares {self._highest}"
+            cause += f"; {_WAY_ON}"
+        raise self._error(cause, first_word + index)
+
+    def _check_end(self, clauses: int, is_closed: bool) -> None:
+        """A file that was cut short is another formula."""
+        if not is_closed:
+            # A line end closes the last clause only where it closes all the others.
+            *others, _ = lines = self.body.rstrip().split("\n")
+            is_ended = self.body.count("\n") >= len(lines)
+            if not is_ended or any(line.split()[-1:] not in ([], ["0"]) for line in others):
+                cause = "the last clause does not end with 0; is the file cut short?"
+                raise self.source.error(cause, len(lines))
+        if self.header is None or self._ignores_header:
+            return
+        line, words, _, declared, projected = self.header
+        if declared not in (None, clauses):
+            advice = "is it cut short? If not," if clauses < (declared or 0) else "correct it, or"
+            cause = f"the header declares {declared} clauses, but there are {clauses}"
+            raise self.source.error(f"{cause}; {advice} {_WAY_ON}", line)
+        if words[1] == "pcnf" and projected not in (
+            None,
+            shown := len({*(self.annotations.show or ())}),
+        ):
+            cause = f"the header projects on {projected} variables, but vp lists {shown}"
+            raise self.source.error(f"{cause}; {_WAY_ON}", line)
+
+    def cnf(self) -> Dimacs:
+        flat, clauses = array("i"), 0
+        for numbers in self._numbers(with_decimals=False):
+            self._check_literals(numbers, len(flat))
+            flat.fromlist(numbers)
+            clauses += numbers.count(0)
+        if not (is_closed := not flat or flat[-1] == 0):
+            flat.append(0)
+        self._check_end(clauses + (not is_closed), is_closed)
+        if self.header is None:
+            self._check_without_header()
+        return self._puzzle(flat)
+
+    def _check_without_header(self) -> None:
+        """Sizes that lack their `p cnf` would pass for literals."""
+        if not self.body.strip():
+            raise self.source.error("it holds neither a line `p cnf` nor a clause")
+        if unclosed := re.search(r"[1-9]0*+[ \t]*+\n", self.body):
+            raise self._error_at("without a line `p cnf`, each line must end with 0", unclosed)
+        if self.source.extension not in EXTENSIONS["cnf"]:
+            self.source.doubt("its lines look like clauses, but it has no line `p cnf`")
+
+    def wcnf(self) -> Dimacs:
+        hard, soft, weights = array("i"), array("i"), []
+        top, clauses, word, is_closed = self.header and self.header.top, 0, 0, True
+        for weight, literals in self._weighted_clauses():
+            self._check_literals(literals, word + 1)
+            if not (is_closed := literals[-1:] == [0]):
+                literals.append(0)
+            is_hard = weight == _HARD or (top is not None and weight >= top)
+            if not is_hard and weight < 0:
+                raise self._error(f"a clause starts with its weight or h, not {weight}", word)
+            try:
+                (hard if is_hard else soft).fromlist(literals)
+            except TypeError:
+                raise self._error("only a clause's weight may have decimals", word) from None
+            if not is_hard:
+                weights.append(weight)
+            clauses, word = clauses + 1, word + 1 + len(literals)
+        self._check_end(clauses, is_closed)
+        denominators = {weight.denominator for weight in weights}
+        decimals = next(n for n in count() if not any(10**n % d for d in denominators))
+        scaled = [int(weight * 10**decimals) for weight in weights]
+        return self._puzzle(hard, Clauses(soft.tobytes()), weights=scaled, decimals=decimals)
+
+    def _weighted_clauses(self) -> Iterator[tuple[Any, list[int]]]:
+        """Each weight, which may be 0 itself, and the literals with their closing 0, if any."""
+        pending: list[Any] = []
+        for numbers in self._numbers(with_decimals=True):
+            pending += numbers
+            start = 0
+            while True:
+                try:
+                    end = pending.index(0, start + 1) + 1
+                except ValueError:
+                    break
+                yield pending[start], pending[start + 1 : end]
+                start = end
+            del pending[:start]
+        if pending:
+            yield pending[0], pending[1:]
+
+    def _puzzle(self, hard: "array[int]", soft: Clauses | None = None, **weights: Any) -> Dimacs:
+        said = self.annotations
+        if said.factor == 0:
+            hard.append(0)
+        clauses = Clauses(hard.tobytes())
+        variables = self._declared or 0
+        if self._highest == MAX_VARIABLES:
+            mentioned = clauses.highest_variable, soft.highest_variable if soft else 0
+            variables = max(variables, *mentioned, *(said.show or ()))
+        return Dimacs(
+            variables,
+            clauses,
+            soft,
+            show=said.show,
+            factor=said.factor or 1,
+            literal_weights=said.literal_weights if said.is_weighted else (),
+            **weights,
+        )
+
+
+def _integer_or_fraction(word: str) -> int | Fraction:
+    return int(word) if word.lstrip("+-").isdigit() else Fraction(word)
+
+
+def declared_kind(source: Source) -> str | None:
+    """By the header or else by a hard clause, the extension, or lines that are all clauses."""
+    if found := _HEADER.match(source.text):
+        # The model counting competition of 2020 gave this header to weights of literals.
+        if found["word"].lower() == "wcnf" and len(found["line"].split()) == 4:
+            return "cnf" if _WEIGHT_LINE.search(source.text) else "wcnf"
+        return _KINDS.get(found["word"].lower(), "cnf")
+    if source.extension in EXTENSIONS["wcnf"] or _HARD_CLAUSE.search(source.head.text):
+        return "wcnf"
+    return "cnf" if source.extension in EXTENSIONS["cnf"] or _has_only_clauses(source) else None
+
+
+def _has_only_clauses(source: Source) -> bool:
+    """With a negative literal among them, which no clue has."""
+    lines = (text for _, text in islice(source.head.each_line(), 200) if text[:1] not in "c%")
+    clauses = [text for text in lines if text != "0"]
+    return all(map(_PLAIN_CLAUSE.fullmatch, clauses)) and any("-" in text for text in clauses)
