@@ -13,6 +13,7 @@ from clausework.methods.recorder import Recorder
 from clausework.worker.protocol import Ending
 from clausework.worker.run import Request, Run
 from tests.support.running import run_here
+from tests.support.stopping import timed_out_once
 
 ONE_CELL = clausework.Nonogram([[1]], [[1]])
 
@@ -110,9 +111,11 @@ def test_rows_say_exhausted_or_that_the_budget_had_no_effect():
 
 @pytest.mark.parametrize("method", ["sat/pigeons/glucose42", "z3/pigeons"])
 def test_a_run_that_times_out_keeps_its_counters(pigeons, method):
-    stopped = clausework.solve(ONE_CELL, method, timeout=1.5)
+    stopped = timed_out_once(
+        lambda outcome: outcome.stats.get("conflicts", 0) > 0,
+        lambda seconds: clausework.solve(ONE_CELL, method, timeout=seconds),
+    )
     assert (stopped.status, stopped.reason) == ("unknown", "timeout")
-    assert stopped.stats["conflicts"] > 0
 
 
 @pytest.mark.parametrize(

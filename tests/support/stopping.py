@@ -47,3 +47,11 @@ def progress_until(is_enough, work):
     except _Stopped as stop:
         return stop.args[0]
     raise AssertionError("it ended without such a report")
+
+
+def timed_out_once(has_begun, attempt):
+    """`attempt(seconds)` under a real time limit, which grows until the search `has_begun`."""
+    for seconds in (0.5, 2, 8, 32):
+        if has_begun(result := attempt(seconds)):
+            return result
+    raise AssertionError("the search never began")

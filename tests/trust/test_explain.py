@@ -23,6 +23,7 @@ from clausework.trust.explaining.records import Record, Search
 from clausework.trust.naming import EXCLUSION
 from clausework.worker.run import Run
 from tests.support.running import cli, cli_json
+from tests.support.stopping import timed_out_once
 
 
 @pytest.fixture
@@ -162,7 +163,10 @@ def test_runs_without_a_refutation(pigeons):
     solved = only(pigeons(4, 4), "sat/planted", task="solve")
     assert solved.outcome.status == "solved"
     hard, method = pigeons(14, 13), "sat/planted:drop=in-order"
-    spent, late = only(hard, method, max_conflicts=300), only(hard, method, timeout=1)
+    spent = only(hard, method, max_conflicts=300)
+    late = timed_out_once(
+        lambda found: found.learnt_clauses, lambda s: only(hard, method, timeout=s)
+    )
     assert (spent.outcome.reason, late.outcome.reason) == ("exhausted", "timeout")
     assert (spent.conflicts // 10, late.conflicts) == (30, None)
     for found in (solved, spent, late):
