@@ -45,6 +45,11 @@ def answer(program, path):
     return printed
 
 
+def test_clasp_is_an_engine():
+    command("clasp", "cnf")
+    assert run_here(Dimacs(2, [[1, 2]]), "sat/as-is/clasp", "count").count == 3
+
+
 @pytest.mark.parametrize("program", ["sat4j", "clasp"])
 class TestEachProgram:
     def test_cnf(self, program, tmp_path):

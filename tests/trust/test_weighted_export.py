@@ -18,6 +18,7 @@ from clausework.solvers.engines.solver_output import parse_solver_output
 from clausework.trust.export.clausal import opb_text, wcnf_text
 from clausework.trust.export.smtlib import smtlib_text
 from tests.solvers.engines.test_weights import VARIABLES, built, costs, literals, objectives
+from tests.support.running import run_here
 
 formulas = st.lists(st.lists(literals, max_size=3), max_size=3)
 quick = settings(max_examples=40, deadline=None, derandomize=True)
@@ -83,3 +84,9 @@ def test_a_pseudo_boolean_solvers_answer_is_decoded(tmp_path):
 def test_a_broken_answer_is_refused(printed):
     with pytest.raises(InputError):
         parse_solver_output(printed, 2)
+
+
+@pytest.mark.parametrize("task", [None, "count"])
+def test_an_exported_formula_has_the_puzzles_count(task, tmp_path):
+    clausework.encode(Dimacs(4, [[1, 2]], factor=5), "as-is", path := tmp_path / "a.cnf", task=task)
+    assert run_here(clausework.read(path), "sat/as-is", "count").count == 3 * 4 * 5

@@ -78,7 +78,7 @@ class Annotations:
             self.literal_weights += zip(literals, weights, strict=True)
 
     def _take_factor(self, text: str) -> None:
-        if (factor := _WHOLE_FACTOR.fullmatch(re.sub(r"\s+0$", "", text))) is None:
+        if (factor := _WHOLE_FACTOR.fullmatch(re.sub(r"\s+0(\s.*)?$", "", text))) is None:
             cause = f"MUST MULTIPLY BY takes a whole number or 2**K, not {text[:40]!r}"
             raise InputError(f"{cause}; weighted counts are not supported")
         self.factor *= 2 ** int(factor[1]) if factor[1] else int(Decimal(factor[2]))

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
 
 from clausework.errors import InputError
 from clausework.puzzles.dimacs.model import Dimacs
 from clausework.puzzles.dimacs.reader import EXTENSIONS, Reader, declared_kind
-from clausework.puzzles.files.dimacs_writer import dimacs_text
+from clausework.puzzles.files.dimacs_writer import dimacs_text, factor_comments
 from clausework.puzzles.files.known_formats import Format, register
 from clausework.puzzles.files.source import Source
 
@@ -20,8 +19,7 @@ def _write(puzzles: Sequence[Dimacs], kind: str) -> str:
         problem, other = ("minimisation", "wcnf") if puzzle.optimises else ("decision", "cnf")
         raise InputError(f"the {kind} format cannot hold a {problem} problem; write it as {other}")
     comments = [f"p weight {literal} {weight} 0" for literal, weight in puzzle.literal_weights]
-    if puzzle.factor != 1:
-        comments.append(f"MUST MULTIPLY BY {Decimal(puzzle.factor):f} 0")
+    comments += factor_comments(puzzle.factor)
     return dimacs_text(
         puzzle.variables,
         puzzle.clauses,

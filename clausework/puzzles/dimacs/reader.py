@@ -29,6 +29,8 @@ _HEADER = re.compile(
 _HARD_CLAUSE = re.compile(r"^[ \t]*h(?:[ \t]+-?[0-9]+)*[ \t]+0\b", re.M)
 _PLAIN_CLAUSE = re.compile(r"(?:-?[1-9][0-9]*+\s++)++0")
 _COMMENT = re.compile(r"[cC](?<!\S.)[^\n]*")
+#: Exports have a comment for each variable, so these are dropped without a closer look.
+_PLAIN_COMMENT = re.compile(r"c(?<!\S.)(?!\s*(?:p\s|ind|w|must)|r|nf)[^\n]*", re.I)
 _OTHER_LINE = re.compile(r"^[ \t]*(?:[a-gi-z](?![a-z])|vp\b|[^\n<>=]*+[<>=]).*", re.M | re.I)
 #: Lines that would change the answer, and that no clause stands for.
 _UNSUPPORTED = {
@@ -67,7 +69,9 @@ class Reader:
         self._highest = MAX_VARIABLES if self._declared is None or ignore_header else self._declared
         self.annotations = Annotations(self._highest)
         #: The numbers alone, each on the line that it has in the file.
-        self.body, _, rest = _COMMENT.sub(self._comment, text).partition("%")
+        self.body, _, rest = _COMMENT.sub(self._comment, _PLAIN_COMMENT.sub("", text)).partition(
+            "%"
+        )
         if rest.split() not in ([], ["0"]):
             line = self.body.count("\n") + 1
             raise source.error("% ends the formula, but more than a 0 follows it", line)

@@ -4,6 +4,7 @@ Stored proofs refute the bytes that it gives for plain clauses, so those must ne
 """
 
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 Clause = Iterable[int]
 
@@ -46,6 +47,11 @@ def dimacs_text(
         if old:
             head.append(f"p wcnf {variable_count} {len(body)} {hard}")
     return "\n".join([*head, *body, ""])
+
+
+def factor_comments(factor: int) -> list[str]:
+    """How Arjun says that each model stands for so many, and model counters read it."""
+    return [] if factor == 1 else [f"MUST MULTIPLY BY {Decimal(factor):f} 0"]
 
 
 def _weight(weight: int, decimals: int) -> str:

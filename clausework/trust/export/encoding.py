@@ -12,6 +12,8 @@ from clausework.errors import InputError, Unsupported, unknown_name
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.tasks import make_job
 from clausework.puzzles.base import Puzzle
+from clausework.puzzles.dimacs import Dimacs
+from clausework.puzzles.files.dimacs_writer import factor_comments
 from clausework.puzzles.files.reading import PuzzleLike, read
 from clausework.puzzles.files.writing import save
 from clausework.puzzles.validation import one_of, whole_number
@@ -168,7 +170,8 @@ def _export(order: _Order, puzzle: Puzzle[Any], run: Run) -> Export:
         if formula.weighted_objective.least == 0 and not _has_integer_objective(formula):
             whole_number(order.bound, "bound", 0)
         encoded = Encoded(formula := formula.flat(order.bound), encoded.decoder)
-    return order.export(puzzle, formula, _text(order, puzzle, encoded))
+    remarks = factor_comments(puzzle.factor if isinstance(puzzle, Dimacs) else 1)
+    return order.export(puzzle, formula, _text(order, puzzle, encoded, remarks))
 
 
 def _text(order: _Order, puzzle: Puzzle[Any], encoded: Encoded, remarks: Sequence[str] = ()) -> str:

@@ -10,12 +10,13 @@ from clausework.encodings.builder import Builder
 from clausework.encodings.decoder import Decoder
 from clausework.encodings.formula import Model
 from clausework.encodings.registry import Encoded
-from clausework.errors import CheckFailed
+from clausework.errors import CheckFailed, Unsupported
 from clausework.methods.execution import Inspector
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import own_values
 from clausework.puzzles.base import Puzzle, Solution
 from clausework.puzzles.families import family_named
+from clausework.puzzles.files.dimacs_writer import factor_comments
 from clausework.solvers.engines.parameters import in_declared_order
 from clausework.solvers.engines.session import Session
 from clausework.solvers.engines.shuffling import Shuffle
@@ -54,8 +55,11 @@ class Posed:
         self.method, self._run = method, run
         self.puzzle = puzzle.shuffled(run.seed)
         self._is_shuffled = bool(run.seed) or self.puzzle != puzzle
+        self._factor = 1
+        if cause := puzzle.refusal(run.request.task):
+            raise Unsupported(cause)
         if run.request.task == "count":
-            self.puzzle = family_named(puzzle.family).decoder.factored(self.puzzle)[0]
+            self.puzzle, self._factor = family_named(puzzle.family).decoder.factored(self.puzzle)
         method.admit(self.puzzle, run.request.task)
         self.built = build(method, self.puzzle, run)
         #: The solution that the formula excludes, if it does.
@@ -119,7 +123,7 @@ class Posed:
     @property
     def remarks(self) -> list[str]:
         """How it differs from the formula as the encoding wrote it."""
-        found = []
+        found = factor_comments(self._factor)
         if self._is_shuffled:
             found.append(f"shuffled as in a run with the seed {self._run.seed}")
         if self.excluded is not None:

@@ -67,7 +67,7 @@ def test_a_file_that_people_have(case):
         ("a", "1 0\nd 1 0\n0\n", "proof"),
         ("a", "SAT\n1 0\n", "decode"),
         ("a.txt", "% by me\np cnf 1 1\n1 0\n", "p cnf"),
-        ("a.md", "# Title\n\ntext\n\n---\n\nmore text\n", "known format|may be"),
+        ("a.md", "# Title\n\n---\n\nmore text\n", "known format|may be"),
         ("a.txt", "a title\n" + "1 -2 3 0\n-1 2 -3 0\n" * 2, "--format"),
         ("a.bin", "\x01\x02\n10\n01\n", "not text"),
         ("a.bin", "10\n" + "\0" * 50 + "01\n", "not text"),

@@ -254,11 +254,17 @@ def test_clues_that_are_led_by_their_number_of_blocks_are_refused(head, name):
         ",1,1 1,1,1\n2 1,,,,\n0,,,,\n2,,,,\n,,,,\n",
         'My puzzle,,,,\nClues,1,"1\n1",1,1\n"2,1",,,,\n,,,,\n2,,,,\n',
         "\t1\t1,1\t1\t1\n2,1\t\t\t\t\n0\t\t\t\t\n2\t\t\t\t\n",
+        '"","1","1 1","1","1"\n"2 1","","","",""\n  \n"0","","","",""\n"2","","","",""\n',
         ";;;1;;\n;;1;1;1;1\n2;1;;;;\n;0;;;;\n;2;;;;\n",
     ],
 )
 def test_a_sheet_laid_out_like_the_puzzle(sheet):
     assert parsed(sheet, "p.csv") == [PUZZLE]
+
+
+def test_a_slip_in_a_sheet_is_named():
+    with pytest.raises(InputError, match="not 'nan'"):
+        parsed(",1,nan,1\n3,,,\n", "p.csv")
 
 
 def test_an_empty_last_row_of_a_sheet_may_be_padding():

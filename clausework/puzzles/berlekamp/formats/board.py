@@ -101,7 +101,8 @@ def _recognises(source: Source) -> bool:
         return False
     if spoilt and any(len({len(cells) for _, cells in block.rows}) > 1 for block in blocks):
         return False
-    if all(len(b.rows) < 2 and b.has_heading and not (b.size or b.presses) for b in blocks):
+    has_other_text = sum(bool(fields(COMMENT.sub("", text[:200]))) for _, text in head) > len(rows)
+    if has_other_text and all(len(b.rows) < 2 and not (b.size or b.presses) for b in blocks):
         return False  # any text may have a rule of dashes, or a line with a number
     size = blocks[0].size
     return size is None or (bool(blocks[0].rows) and len(rows[0]) in size.shape)

@@ -26,7 +26,11 @@ _Sheet = list[tuple[int, list[str]]]
 def _sheet(source: Source, delimiter: str) -> _Sheet:
     reader = csv.reader(io.StringIO(source.text.rstrip("\n")), delimiter=delimiter)
     records = islice(reader, 2 * MAX_SIDE)
-    return [(reader.line_num, [cell.strip() for cell in cells]) for cells in records if cells]
+    return [
+        (reader.line_num, [cell.strip() for cell in cells])
+        for cells in records
+        if len(cells) > 1 or "".join(cells).strip()
+    ]
 
 
 def _corner(sheet: _Sheet) -> tuple[int, int] | None:
@@ -39,15 +43,17 @@ def _corner(sheet: _Sheet) -> tuple[int, int] | None:
     last_column = max(c for _, c in clues)
     top = 1 + max(r for r, c in clues if c == last_column)
     left = 1 + max((c for r, c in clues if r >= top), default=last_column)
-    # Words may stand in the corner, and clues only outside it.
-    is_laid_out = all(((r, c) in clues) != (r < top and c < left) for r, c, _ in filled)
+    # Words may stand in the corner. One among the clues is a slip, which reading will name.
+    outside = {(r, c) for r, c, _ in filled if r >= top or c >= left}
+    is_empty = not any(r >= top and c >= left for r, c in outside)
+    is_laid_out = is_empty and clues <= outside and len(outside - clues) <= 1
     has_grid = left <= last_column and all(len(row) > left for _, row in sheet[top:])
     return (top, left) if is_laid_out and has_grid else None
 
 
 def _layout(source: Source) -> tuple[_Sheet, int, int] | None:
     for delimiter in ";\t,":
-        if re.search(rf"{delimiter}[ \t]*$", source.head.text, re.MULTILINE):
+        if re.search(rf"{delimiter}[ \t\"]*$", source.head.text, re.MULTILINE):
             with suppress(csv.Error):
                 if _corner(_sheet(source.head, delimiter)):
                     limit_lines(source)
