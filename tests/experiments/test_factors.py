@@ -158,17 +158,23 @@ def test_loading_counts_with_building(load, warnings):
     assert len(mostly_building(to_frame([row("m", 1.0, load_seconds=load)]))) == warnings
 
 
-def test_no_table_or_page_shows_a_local_path(tmp_path, without_plots):
+def test_a_report_writes_no_local_path_or_host_name(tmp_path, without_plots):
     shutil.copytree(STORED, folder := tmp_path / "folder")
     records = list(map(json.loads, (folder / "journal.jsonl").read_text().splitlines()))
     plan, run = (next(r for r in records if r["record"] == kind) for kind in ("plan", "run"))
     plan["spec"] += '\nplugins = ["/secret/my secret/mine.py"]\ncommand = ["x", "--in=/secret/a"]'
     for instance in plan["instances"]:
         instance["instance"] = "/secret/more secret/" + instance["instance"]
+    for record in (record for record in records if "host" in record):
+        record["host"] = "secret-laptop"
+    (folder / "spec.toml").unlink()
     run |= {"status": "error", "reason": "cannot open /secret/data/table.bin"}
     (folder / "journal.jsonl").write_text("".join(json.dumps(r) + "\n" for r in records))
     page = clausework.report(folder).read_text()
-    derived = [folder / "report.html", folder / "runs.csv", *folder.glob("tables/*")]
+    derived = [
+        folder / name for name in ("report.html", "runs.csv", "spec.toml", "environment.json")
+    ]
+    derived += folder.glob("tables/*")
     assert [path for path in derived if "secret" in path.read_text()] == []
     assert str(tmp_path) not in page
     assert all(name in page for name in (".../mine.py", ".../table.bin", ".../one.json"))

@@ -43,10 +43,10 @@ def ablation(runs: pd.DataFrame, **shown: Unpack[Presentation]) -> pd.DataFrame:
             rows.append(((*place, name, group), found, verdict))
     table = contrast_table(cases, [*cases.varied, "method", "dropped"], rows, comparisons)
     table.attrs["findings"] = [
-        f"These clause groups {verb}, by the {cases.measure.noun} without them: {listing(groups)}."
+        f"These clause groups {verb}, by the {cases.measure.noun} without them: {listing(some)}."
         for verb, is_less in (("help", False), ("hurt", True))
         if (
-            groups := [
+            some := [
                 f"{k[-1]} in {k[-2]} ({c.summary})" for k, c, _ in rows if c.is_less is is_less
             ]
         )

@@ -137,8 +137,9 @@ def to_csv(table: pd.DataFrame) -> str:
         return format_count(value) if type(value) is int else value
 
     table, lines = flat(table), _Lines()
+    rows = chain([tuple(table.columns)], rows_of(table))
     # The writer quotes only the line breaks of its own terminator, which by default has both.
-    csv.writer(lines).writerows(map(cell, row) for row in chain([table.columns], rows_of(table)))
+    csv.writer(lines).writerows(map(cell, row) for row in rows)
     return "".join(lines)
 
 

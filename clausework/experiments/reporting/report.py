@@ -4,6 +4,7 @@ import io
 import json
 import logging
 import os
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -44,6 +45,7 @@ _SIGNATURES = {
     "environment.json": b'"clausework": ',
 }
 _SIGNED_BYTES = 4096
+_MACHINE_LABEL = re.compile("machine-[0-9a-f]{6}")
 
 
 def report(folder: str | os.PathLike[str], **shown: Unpack[Presentation]) -> Path:
@@ -93,10 +95,11 @@ def write_report(
     plan, public = contents.plans[-1], LocalPaths(folder, contents.plans[-1])
     earlier = _tables_and_plots(folder, contents)
     _refuse_to_replace_anothers(folder, earlier)
+    runs, environments = _without_host_names(runs, contents.environments)
     keep("runs.csv", tables.WRITERS[".csv"](public.in_table(runs)))
-    if _spec_is_due(folder / "spec.toml", contents):
-        keep("spec.toml", plan["spec"])
-    keep("environment.json", json.dumps(contents.environments, indent=1))
+    if _spec_is_due(folder / "spec.toml", contents, public):
+        keep("spec.toml", public(plan["spec"]))
+    keep("environment.json", json.dumps(environments, indent=1))
     page = Page(public)
     for section in sections(runs, plan):
         if isinstance(section, Table):
@@ -111,8 +114,21 @@ def write_report(
             page.add_plot(section, images["svg"])
     for outdated in earlier - written:  # it would pass for current
         outdated.unlink(missing_ok=True)
-    keep("report.html", page.document(plan, contents.environments, runs, failures))
+    keep("report.html", page.document(plan, environments, runs, failures))
     return folder / "report.html"
+
+
+def _without_host_names(
+    runs: pd.DataFrame, environments: list[Row]
+) -> tuple[pd.DataFrame, list[Row]]:
+    """The journals of earlier releases name each machine, where later ones have a label."""
+    hosts = dict.fromkeys([*(each.get("host") for each in environments), *runs["host"].unique()])
+    names = [host for host in hosts if isinstance(host, str) and not _MACHINE_LABEL.fullmatch(host)]
+    labels = {name: f"machine-{number}" for number, name in enumerate(names, 1)}
+    renamed = [
+        e | {"host": labels[e["host"]]} if e.get("host") in labels else e for e in environments
+    ]
+    return runs.assign(host=runs["host"].map(lambda host: labels.get(host, host))), renamed
 
 
 def _refuse_to_replace_anothers(folder: Path, tables_and_plots: set[Path]) -> None:
@@ -141,9 +157,10 @@ def _file_name(name: str) -> str:
     return quote(name, safe="", errors="backslashreplace")
 
 
-def _spec_is_due(path: Path, contents: Contents) -> bool:
+def _spec_is_due(path: Path, contents: Contents, public: LocalPaths) -> bool:
     """A file of that name that is no earlier copy of ours is the user's, and stays."""
     *earlier, text = (plan["spec"] for plan in contents.plans)
+    earlier += [public(spec) for spec in earlier if spec]
     return bool(text) and (not path.is_file() or path.read_text("utf-8", "replace") in earlier)
 
 

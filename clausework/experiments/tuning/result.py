@@ -73,6 +73,7 @@ def with_test_result(found: Tuning, rows: Sequence[Row], tests: int) -> Tuning:
     gain, so that all together stay below 5%, however long one goes on.
     """
     assert found.best is not None
+    methods = found.best, found.baseline
     instances, fewest = len({row["instance"] for row in rows}), fewest_values(tests**2)
     if tests > 1:
         note = f"this folder has held {tests} tests, and the interval is widened for that"
@@ -85,7 +86,7 @@ def with_test_result(found: Tuning, rows: Sequence[Row], tests: int) -> Tuning:
         return replace(found, verdict=too_few)
     cases = cases_of(to_frame(rows), {"measure": found.measure})
     pairing = Pairing(cases, tests**2)
-    contrast = pairing.contrast([(found.best, found.baseline)], ("it", "the baseline"))
+    contrast = pairing.contrast([methods], ("it", "the baseline"))
     ratio, low, high = (
         None if math.isnan(x) else x for x in (contrast.ratio, contrast.low, contrast.high)
     )
@@ -93,7 +94,7 @@ def with_test_result(found: Tuning, rows: Sequence[Row], tests: int) -> Tuning:
     found = replace(found, ratio=ratio, low=low, high=high, notes=[*found.notes, *delayed])
     ours, theirs = (
         sum(row["method"] == method and row["status"] not in ANSWERED for row in rows)
-        for method in (found.best, found.baseline)
+        for method in methods
     )
     if ours or theirs:
         bound = {"at least": "a lower bound", "at most": "an upper bound"}.get(str(contrast.bound))
