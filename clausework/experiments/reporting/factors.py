@@ -8,8 +8,9 @@ import pandas as pd
 
 from clausework.experiments.planning.instances import natural_order
 from clausework.experiments.planning.presentation import Presentation
-from clausework.experiments.reporting.cases import Cases, Name, cases_of, medians, with_best
+from clausework.experiments.reporting.cases import Cases, Name, cases_of
 from clausework.experiments.reporting.contrasts import Contrast, Pairing, contrast_table
+from clausework.experiments.reporting.medians import medians, with_best
 from clausework.experiments.reporting.remarks import listing
 from clausework.experiments.reporting.rendering import without_spread
 

@@ -24,14 +24,12 @@ from clausework.experiments.reporting.cases import (
     format_value,
     in_order,
     lacks_a_method,
-    medians,
     require_columns,
-    wide,
-    with_best,
 )
 from clausework.experiments.reporting.factors import ablation, effects, grid
 from clausework.experiments.reporting.latex import to_latex
 from clausework.experiments.reporting.measures import Measure
+from clausework.experiments.reporting.medians import medians, wide, with_best
 from clausework.experiments.reporting.ratios import ratio, ratios
 from clausework.experiments.reporting.rendering import Figure, format_number, without_spread
 from clausework.experiments.reporting.results import shown_costs, size_parts
