@@ -1,14 +1,17 @@
 """What all decorators share. We and our users register things in the same way."""
 
 import importlib
+import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from clausework.errors import InputError
-from clausework.user_code import claim
+from clausework.user_code import SCOPES, present_scope
 
 T = TypeVar("T")
 
@@ -30,42 +33,57 @@ def words(given: Iterable[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given)
 
 
-class Registration(NamedTuple):
-    """A user's entry, as it travels to a worker."""
+@dataclass(frozen=True, eq=False)
+class Registration:
+    """An entry of a user's."""
 
     registry: "Registry[Any]"
     title: str
     entry: Any
+    #: The function or class that was decorated.
     code: Any
+    #: The file whose top level registered it.
+    file: str = ""
+    #: The decorator that did, and what it still knew of its arguments.
+    decorator: Any = None
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return dict(self.entry._asdict() if hasattr(self.entry, "_asdict") else vars(self.entry))
+
+    @property
+    def callables(self) -> dict[str, Any]:
+        """The user's functions in the entry, by field."""
+        return {name: v for name, v in self.fields.items() if callable(v) and not is_shipped(v)}
 
 
-class Luggage(NamedTuple):
-    """All of a user's that a job needs, and that a worker cannot import."""
-
-    #: Functions and classes. The first decides where the run imports from.
-    code: tuple[Any, ...] = ()
-    registrations: tuple[Registration, ...] = ()
-
-
-#: By the module that has it. A module has one.
-_REGISTRIES: dict[str, "Registry[Any]"] = {}
+#: By the module that has it and its number there.
+_REGISTRIES: dict[tuple[str, int], "Registry[Any]"] = {}
 
 
 class Registry(Generic[T]):
-    """Entries by what a message calls them, such as `the family queens`."""
+    """Entries by what a message calls them, such as `the family queens`.
+
+    An entry is a dataclass or a named tuple, with a `name` and the decorated function as fields.
+    """
 
     def __init__(self) -> None:
         self._entries: dict[str, T] = {}
         self._ours: set[str] = set()
         self._users: dict[str, Registration] = {}
-        self._module = sys._getframe(1).f_globals["__name__"]
-        _REGISTRIES[self._module] = self
+        module = sys._getframe(1).f_globals["__name__"]
+        self._key = module, sum(other == module for other, _ in _REGISTRIES)
+        _REGISTRIES[self._key] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _registry_in, (self._module,)
+        return _registry_at, self._key
 
     def add(self, title: str, entry: T, code: Any, load_ours: Callable[[], object]) -> None:
-        """A user's entry replaces their earlier one, as a notebook cell would, but never ours."""
+        """A user's entry replaces their earlier one, as a notebook cell would, but never ours.
+
+        The inner function of a decorator calls this.
+        """
         if isinstance(code, partial):  # it would pass for a part of `functools`
             code.__module__ = code.func.__module__
         if is_shipped(code):
@@ -74,8 +92,11 @@ class Registry(Generic[T]):
             load_ours()
             if title in self._ours:
                 raise InputError(f"{title} is built-in; choose another name")
-            claim(title, code)
-            self._users[title] = Registration(self, title, entry, code)
+            self._users[title] = new = Registration(self, title, entry, code, *_origin())
+            if scope := present_scope():
+                for own in (code, *new.callables.values()):
+                    with suppress(TypeError):  # it has no hash, or is a name to be imported
+                        SCOPES[own] = scope
         self._entries[title] = entry
 
     def of_users(self) -> list[Registration]:
@@ -89,15 +110,29 @@ class Registry(Generic[T]):
         return iter(list(self._entries.values()))
 
 
-def _registry_in(module: str) -> Registry[Any]:
+def _origin() -> tuple[str, Any, dict[str, Any]]:
+    """The last three fields of the `Registration` that is being added."""
+    frame = inner = sys._getframe(2)
+    while frame.f_back and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    decorator = inner.f_globals.get(inner.f_code.co_qualname.partition(".")[0])
+    return os.path.realpath(frame.f_code.co_filename), decorator, dict(inner.f_locals)
+
+
+def _registry_at(module: str, number: int) -> Registry[Any]:
     importlib.import_module(module)
-    return _REGISTRIES[module]
+    return _REGISTRIES[module, number]
 
 
-def register_only(registrations: Iterable[Registration]) -> None:
-    """Make these the only entries of users. A job never meets those of an earlier one."""
+def registrations() -> list[Registration]:
+    """All that users have registered, in any registry."""
+    return [found for registry in list(_REGISTRIES.values()) for found in registry.of_users()]
+
+
+def register_only(chosen: Iterable[Registration]) -> None:
+    """Make these the only entries of users."""
     for registry in _REGISTRIES.values():
         registry.forget_users()
-    for found in registrations:
+    for found in chosen:
         found.registry._entries[found.title] = found.entry
         found.registry._users[found.title] = found

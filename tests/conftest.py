@@ -1,10 +1,10 @@
 import os
 import signal
+import tempfile
 
 import pytest
 from hypothesis import settings
 
-from clausework import user_code
 from clausework.registry import register_only
 from tests.support.data import DATA
 
@@ -12,6 +12,9 @@ pytest.register_assert_rewrite("tests.support.running", "tests.support.processes
 
 # With a local copy named, even one that is absent, no test can download a corpus.
 os.environ["CLAUSEWORK_DATA"] = str(DATA)
+
+# The key of a result folder's digests is not the developer's own.
+os.environ["XDG_STATE_HOME"] = (_STATE := tempfile.TemporaryDirectory(prefix="state-")).name
 
 # A shell starts background jobs with Ctrl-C ignored, which commands under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -23,7 +26,6 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def _forget_what_a_test_registers():
     yield
-    user_code.CLAIMS.clear()
     register_only(())
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from clausework.errors import CheckFailed, Unsupported
 from clausework.methods.auto import Auto
-from clausework.methods.luggage import luggage_of
 from clausework.methods.method import Algorithm, Method
 from clausework.methods.outcome import Status, Verdict
+from clausework.methods.plugins import users_code
 from clausework.puzzles.base import Puzzle, Solution
 from clausework.worker.aside import briefly
 from clausework.worker.job import Job
@@ -37,7 +37,7 @@ class Question:
         if self.measured:
             request = replace(request, mode="experiment")
         method = self.method
-        return Job(self, request, method.name, luggage_of(method), self.measured, method.needs)
+        return Job(self, request, method.name, users_code(method), self.measured, method.needs)
 
 
 class Inspector:

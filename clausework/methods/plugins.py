@@ -1,28 +1,29 @@
-"""Loading a user's families, encodings and solvers from a file."""
+"""Loading a user's families, encodings and solvers from a file, and finding those of a method."""
 
 import os
 import sys
 import types
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from contextlib import ExitStack, chdir
 from importlib.machinery import PathFinder
+from typing import TYPE_CHECKING, Any
 
 from clausework.blame import blame
 from clausework.errors import InputError
+from clausework.puzzles.families import FAMILIES
 from clausework.puzzles.files.source import Source
-from clausework.user_code import (
-    CLAIMS,
-    PLUGIN_PREFIX,
-    Home,
-    content_of,
-    is_users_path,
-    watching_loads,
-)
+from clausework.registry import registrations
+from clausework.user_code import PLUGIN_PREFIX, Scope, content_of, is_users_path, scope_of
+from clausework.worker.inputs import Observer, reading_copies
+
+if TYPE_CHECKING:
+    from clausework.methods.method import Method
 
 #: For each plug-in by its real path: the names that it last registered, and in which file.
 _registered: dict[str, dict[str, str]] = {}
-#: The home that each plug-in was last loaded into, by its absolute path.
-HOMES: dict[str, Home] = {}
+#: The scope that each plug-in was last loaded into, by its absolute path.
+LOADED: dict[str, Scope] = {}
 
 
 def load_plugin(path: str | os.PathLike[str]) -> None:
@@ -36,16 +37,16 @@ def load_plugin(path: str | os.PathLike[str]) -> None:
 
 def load_plugins(paths: Iterable[str | os.PathLike[str]]) -> None:
     """Load the plug-ins of one command or spec. They must not register the same name."""
-    before = dict(CLAIMS)
+    before = {old.title: old.file for old in registrations() if scope_of(old.code).file}
     for path in (given := [os.fspath(path) for path in paths]):
-        load_into_home(path)
+        load_into(Scope([]), path)
     refuse_clashes(given)
-    for name, old in before.items():
-        if old.home is not None and (new := CLAIMS[name]).file != old.file:
+    for new in registrations():
+        if before.get(new.title, new.file) != new.file:
             import logging
 
             logging.getLogger("clausework").warning(
-                "%s of %s replaces that of %s", name, new.file, old.file
+                "%s of %s replaces that of %s", new.title, new.file, before[new.title]
             )
 
 
@@ -59,29 +60,29 @@ def refuse_clashes(paths: Iterable[str]) -> None:
                 raise InputError(f"{name} is also in {first_path}; rename one of the two", path)
 
 
-def load_into_home(path: str, more_folders: Sequence[str] = ()) -> None:
-    """Load one plug-in, whose helpers lie beside it or in those folders."""
+def load_into(scope: Scope, path: str) -> None:
+    """Load one plug-in, whose helpers lie beside it or in the scope's folders."""
     source = Source.open(path)
-    location = os.path.abspath(source.name)
+    scope.file = location = os.path.abspath(source.name)
+    scope.folders.insert(0, os.path.dirname(location))
+    scope.inputs["source", location] = content_of(location) or source.text.encode()
     module = types.ModuleType(f"{PLUGIN_PREFIX}{zlib.crc32(os.fsencode(location)):08x}")
     module.__file__ = location
-    sys.modules[module.__name__] = module
-    HOMES[location] = home = Home([os.path.dirname(location), *more_folders])
-    home.sources[location] = content_of(location) or source.text.encode()
-    search_path, before = list(sys.path), dict(CLAIMS)
+    sys.modules[module.__name__], LOADED[location] = module, scope
+    search_path, before = list(sys.path), registrations()
     PathFinder.invalidate_caches()
-    with home.entered(), watching_loads(home.sources.__setitem__):
+    observer = Observer(scope.inputs.update, with_packages=False)
+    with scope.entered(), observer.active(), reading_copies(scope.copies), ExitStack() as stack:
+        if scope.working_folder:
+            stack.enter_context(chdir(scope.working_folder))
         try:
             _execute(source, module)
         finally:  # what it adds to the search path is for itself alone
             added = [e for e in sys.path if e not in search_path and is_users_path(str(e) or ".")]
-            home.folders += [
-                path for path in map(os.path.abspath, added) if path not in home.folders
-            ]
+            scope.folders += [f for f in map(os.path.abspath, added) if f not in scope.folders]
             sys.path[:] = [entry for entry in sys.path if entry not in added]
-    _registered[os.path.realpath(path)] = {
-        name: claim.file for name, claim in CLAIMS.items() if claim is not before.get(name)
-    }
+    new = (found for found in registrations() if found not in before)
+    _registered[os.path.realpath(path)] = {found.title: found.file for found in new}
 
 
 def _execute(source: Source, module: types.ModuleType) -> None:
@@ -91,3 +92,20 @@ def _execute(source: Source, module: types.ModuleType) -> None:
         raise InputError(f"SyntaxError: {error.msg}", error.filename, error.lineno) from error
     except (Exception, SystemExit) as error:
         raise blame(error, source.name) from error
+
+
+def users_code(method: "Method", *others: "Method") -> tuple[Any, ...]:
+    """What these methods of one family start from: their functions, those that their options name,
+    and the family. It is empty if all of that is ours.
+    """
+    methods = (method, *others)
+    functions = [function for each in methods for function in each.foreign_functions]
+    words = [value for each in methods for value in each.values.values() if isinstance(value, str)]
+    family = [found for found in FAMILIES.of_users() if found.entry.name == method.family]
+    choices = (
+        found
+        for found in registrations()
+        if found.registry is not FAMILIES and not hasattr(found.entry, "family")
+        if found.entry.name in words
+    )
+    return (*functions, *(found.code for found in (*choices, *family)))

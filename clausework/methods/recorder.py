@@ -1,14 +1,14 @@
 """From the reports of a run, however it ended, to its checked outcome."""
 
-import json
 import time
+from collections.abc import Generator
+from contextlib import closing
 from typing import Any
 
 from clausework.errors import CheckFailed
 from clausework.methods.execution import Inspector, Question
 from clausework.methods.outcome import ERRORS, Outcome, Seconds, Status, Verdict
 from clausework.puzzles.base import Solution
-from clausework.user_code import source_digest
 from clausework.worker.protocol import WORKER_DIED, Ending
 
 #: Like `WORKER_DIED`, no fault of the method's.
@@ -24,15 +24,26 @@ class Recorder:
     def __init__(self, question: Question) -> None:
         self.question = question
         self.solutions: list[Solution] = []
+        #: What the user's code read; see `worker/inputs.py`. It holds values of the environment.
+        self.inputs: dict[tuple[str, str], Any] = {}
         self._inspector = Inspector(question.puzzle)
         self._facts: dict[str, dict[str, Any]] = {"stats": {}, "learnt": {}}
         self._last: dict[str, Any] = {}
-        self._files: dict[str, str] = {}
         #: What turned out to have no effect, beside what the method foresaw in `no_effect`.
         self._idle: set[str] = set()
         self._encode_seconds = 0.0
         self._load_seconds: list[float] = []
         self._started = time.perf_counter()
+
+    def outcome_after(self, reports: Generator[tuple[str, Any], None, None]) -> Outcome:
+        """Take a run's reports, up to the first wrong solution."""
+        try:
+            with closing(reports):
+                for kind, payload in reports:
+                    self.record(kind, payload)
+        except CheckFailed as error:
+            return self.outcome(Verdict(Status.WRONG, str(error)))
+        return self.outcome()
 
     def record(self, kind: str, payload: Any) -> None:
         """Take one report. Raises `CheckFailed` on a wrong solution."""
@@ -56,9 +67,8 @@ class Recorder:
             self._facts["learnt"].update(payload)
         elif kind == "best":
             self._keep_if_cheapest(payload)
-        elif kind == "file" and self.question.measured:
-            self._files[payload[0]] = source_digest(payload[1])
-            self._facts["learnt"]["loaded"] = json.dumps(self._files, sort_keys=True)
+        elif kind == "inputs":
+            self.inputs.update(payload)
         elif kind == "idle":
             self._idle.add(payload)
         elif kind == "started":

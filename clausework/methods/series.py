@@ -8,9 +8,9 @@ from typing import Any
 from clausework.errors import CheckFailed
 from clausework.methods.auto import Auto
 from clausework.methods.execution import Question
-from clausework.methods.luggage import luggage_of
 from clausework.methods.method import Algorithm
 from clausework.methods.outcome import Outcome, Status, Verdict
+from clausework.methods.plugins import users_code
 from clausework.methods.recorder import Recorder
 from clausework.worker.client import Worker
 from clausework.worker.job import Job, execute_in_turn
@@ -18,7 +18,7 @@ from clausework.worker.job import Job, execute_in_turn
 
 def may_share_a_child(question: Question) -> bool:
     """Our own solvers, on one thread, leave nothing behind that could change the next answer."""
-    is_ours = isinstance(question.method, Algorithm | Auto) and not luggage_of(question.method).code
+    is_ours = isinstance(question.method, Algorithm | Auto) and not users_code(question.method)
     return is_ours and question.request.threads == 1
 
 

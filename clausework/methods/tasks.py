@@ -6,12 +6,12 @@ from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from typing import Any, TypeVar
 
-from clausework.errors import CheckFailed, ClauseworkError, InputError, Interrupted
+from clausework.errors import ClauseworkError, InputError, Interrupted
 from clausework.methods.execution import Question
-from clausework.methods.luggage import luggage_of
 from clausework.methods.method import Method
 from clausework.methods.names import resolve
 from clausework.methods.outcome import ERRORS, Outcome, Status, Verdict
+from clausework.methods.plugins import users_code
 from clausework.methods.recorder import Recorder
 from clausework.puzzles.base import Puzzle, Solution
 from clausework.puzzles.files.reading import PuzzleLike, read
@@ -110,27 +110,19 @@ def make_job(
     request = make_request("encode", None, settings)
     if method is None:
         return Job(function, request)
-    return Job(function, request, method.name, luggage_of(method, *others))
+    return Job(function, request, method.name, users_code(method, *others))
 
 
-def perform(
-    question: Question, worker: Worker | None = None, job: Job[Any] | None = None
-) -> Outcome:
+def perform(question: Question, worker: Worker | None = None) -> Outcome:
     """Answer on that worker, or on one of the pool's. Ctrl-C raises `Interrupted`.
 
     Whoever brings a worker makes many runs, and so warns of options without effect, once for all.
-    `job` is the question's, if the caller has it already.
     """
     if worker is None:
         with POOL.worker(fresh_interpreter=question.measured) as borrowed:
             return _with_warning(perform(question, borrowed))
     recorder = Recorder(question)
     try:
-        with closing(worker.reports(job or question.job)) as reports:
-            for kind, payload in reports:
-                recorder.record(kind, payload)
-    except CheckFailed as error:
-        return recorder.outcome(Verdict(Status.WRONG, str(error)))
+        return recorder.outcome_after(worker.reports(question.job))
     except KeyboardInterrupt:
         raise Interrupted(recorder.outcome(Verdict(Status.UNKNOWN, "interrupted"))) from None
-    return recorder.outcome()

@@ -20,7 +20,7 @@ from clausework.options import options_of
 from clausework.puzzles.base import Puzzle, Solution
 from clausework.puzzles.families import Later
 from clausework.puzzles.validation import items, whole_number
-from clausework.user_code import RESIDENCE
+from clausework.user_code import with_helpers_of
 
 Atom: TypeAlias = "int | str | tuple[Atom, ...]"
 
@@ -115,7 +115,7 @@ def _calling(
 ) -> Any:
     """`finish` of what a user's function returns. A mistake in either is placed in the function."""
     try:
-        with RESIDENCE.visiting(model):
+        with with_helpers_of(model):
             return finish(function(*arguments, **options))
     except MemoryError:
         raise
@@ -292,7 +292,6 @@ def _adapter(family: str, model: type) -> type[Adapter]:
 
 def _adapted(family: str, given: Any) -> Adapter:
     model: type = type(given)
-    RESIDENCE.take_in(model)
     return _adapter(family, model)(given)
 
 

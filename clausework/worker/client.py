@@ -13,7 +13,7 @@ from typing import Any
 from clausework.worker import system
 from clausework.worker.job import Job
 from clausework.worker.protocol import Reader, message, write_all
-from clausework.worker.shipping import pickled_job
+from clausework.worker.shipping import Surroundings, pickled_job
 
 _START = """
 import os, sys
@@ -57,7 +57,7 @@ class Worker:
         import subprocess
 
         self._process = subprocess.Popen(
-            [sys.executable, "-c", _START, str(self.owner), *_search_path()],
+            [sys.executable, "-c", _START, str(self.owner), *Surroundings.here().search_path],
             stdin=jobs,
             stdout=reports,
             start_new_session=True,  # Ctrl-C is for the caller, who then ends the run
@@ -87,29 +87,33 @@ class Worker:
 
         Leaving early kills the run, and the worker with it.
         """
-        request, finished = message("job", (_search_path(), pickled_job(job))), False
+        yield from self._exchange(pickled_job(job), Surroundings.here(), pickle.loads)
+
+    def pickled_reports(self, job: bytes, surroundings: Surroundings) -> list[tuple[str, bytes]]:
+        """For a go-between, such as a Dask worker, which looks into neither job nor reports."""
+        return list(self._exchange(job, surroundings, bytes))
+
+    def _exchange(
+        self, job: bytes, surroundings: Surroundings, decode: Callable[[bytes], Any]
+    ) -> Iterator[tuple[str, Any]]:
+        finished = False
         try:
             with suppress(BrokenPipeError):
-                write_all(self._jobs, request)
-            for kind, payload in self._received():
+                write_all(self._jobs, message("job", (surroundings, job)))
+            while not finished and (received := self._next()):
+                kind, payload = received[0], decode(received[1])
                 if kind == "started":
-                    self._child = payload
+                    self._child = pickle.loads(received[1])
                 elif kind == "ended":
                     self._child, finished = None, True
+                if self.listener:
+                    self.listener(kind, payload)
                 yield kind, payload
         finally:
             if not finished:
                 self.close()
             if self.listener:
                 self.listener("ended", None)
-
-    def _received(self) -> Iterator[tuple[str, Any]]:
-        kind = None
-        while kind != "ended" and (received := self._next()):
-            kind, payload = received[0], pickle.loads(received[1])
-            if self.listener:
-                self.listener(kind, payload)
-            yield kind, payload
 
     def _next(self) -> tuple[str, bytes] | None:
         if self.listener is None:
@@ -146,10 +150,6 @@ class Worker:
     def usable(self) -> bool:
         exited = self._process is not None and self._process.poll() is not None
         return self.alive and self.owner == os.getpid() and not exited
-
-
-def _search_path() -> list[str]:
-    return [os.path.abspath(entry) for entry in sys.path if isinstance(entry, str)]
 
 
 class Pool:

@@ -2,12 +2,11 @@
 
 import traceback
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from clausework import errors
-from clausework.registry import Luggage
-from clausework.user_code import RESIDENCE, is_users_path
+from clausework.user_code import is_users_path
 from clausework.worker.run import Exhausted, Request, Run
 
 T = TypeVar("T")
@@ -19,7 +18,8 @@ class Job(Generic[T]):
     request: Request
     #: What a message calls it.
     name: str = "the work"
-    luggage: Luggage = field(default_factory=Luggage)
+    #: The user's functions and classes that it starts from. The first says where it imports from.
+    code: tuple[Any, ...] = ()
     #: For a table: its memory is watched, and what it `needs` is loaded before it starts.
     measured: bool = False
     needs: tuple[str, ...] = ()
@@ -41,8 +41,7 @@ def execute(job: Job[Any], send: Callable[[str, Any], None]) -> None:
     value = None
     failure: Exception | None = None
     try:
-        with RESIDENCE.reporting(send, run.untimed):
-            value = job.function(run)
+        value = job.function(run)
     except Exhausted:
         failure = errors.Undecided("exhausted")
     except Exception as error:

@@ -1,176 +1,291 @@
-"""Pickling a job so that a worker needs neither the user's files nor their notebook."""
+"""Sending a job to a worker, which needs neither the user's files nor their notebook.
+
+A job with a user's code becomes a `Parcel`. Only the child that makes the run opens it, so nothing
+of a user's stays in a worker from one run to the next.
+"""
 
 import functools
+import importlib
 import io
 import marshal
 import os
 import pickle
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
 from importlib.machinery import EXTENSION_SUFFIXES
-from types import CodeType
-from typing import Any
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple, Self
+from weakref import WeakValueDictionary
 
 from clausework.errors import InputError
+from clausework.registry import Registration, register_only, registrations
 from clausework.user_code import (
     LOCK,
-    RESIDENCE,
-    entered_homes,
+    PLUGIN_PREFIX,
+    Scope,
+    entered_scopes,
     folders_of,
     is_users_module,
     is_users_path,
     place_of,
+    scope_of,
 )
+from clausework.worker import system
+from clausework.worker.inputs import PRELOADED, Observer, preload, reading_copies
 from clausework.worker.job import Job
+from clausework.worker.run import Run
 
-_CACHED_FUNCTION = type(functools.cache(len))
-#: The classes that were sent or received by value, by a key that all processes share.
-_TRAVELLED: "WeakValueDictionary[bytes, type]" = WeakValueDictionary()
-_KEYS: "WeakKeyDictionary[type, bytes]" = WeakKeyDictionary()
+CACHED_FUNCTION = type(functools.cache(len))
+#: In the caller, each class that was sent by value, by its `id`; in a child, that `id` by class.
+_SENT: WeakValueDictionary[int, type] = WeakValueDictionary()
+_RECEIVED: dict[type, int] = {}
+
+
+class Surroundings(NamedTuple):
+    """What a run has of its caller, as it is when the job is sent."""
+
+    search_path: list[str]
+    folder: str
+    variables: dict[str, str]
+
+    @classmethod
+    def here(cls) -> Self:
+        try:
+            folder = os.getcwd()
+        except OSError:  # it has been deleted
+            folder = os.sep
+        path = [os.path.join(folder, entry) for entry in sys.path if isinstance(entry, str)]
+        return cls(list(map(os.path.normpath, path)), folder, dict(os.environ))
 
 
 @dataclass(frozen=True)
-class _Forwarded(Job[Any]):
-    """A job on its way through a Dask worker, which passes on the bytes that it got."""
+class Parcel:
+    """The function of a job with all that the user has registered, pickled by value."""
 
-    pickled: bytes = field(default=b"", repr=False)
+    pickled: bytes
+    scope: Scope
+    #: By title, where each entry imports from.
+    folders: dict[str, list[str]]
+    #: The modules that it refers to by name.
+    libraries: tuple[str, ...]
+    needs: tuple[str, ...]
+    measured: bool
+
+    def import_libraries(self) -> None:
+        for module in self.libraries:
+            with suppress(Exception):  # the run will say so
+                preload(module, how=importlib.import_module, recorded=self.measured)
+
+    def __call__(self, run: Run) -> Any:
+        """Only a measured run records its inputs."""
+        report = functools.partial(run.send, "inputs")
+        observer = Observer(report, run.suspended, [*PRELOADED], only_imports=not self.measured)
+        self.scope.install()
+        if self.scope.working_folder:
+            os.chdir(self.scope.working_folder)
+        with ExitStack() as hooks:
+            with run.suspended():
+                hooks.enter_context(observer.active())
+                hooks.enter_context(reading_copies(self.scope.copies))
+                report(PRELOADED)
+                function = self._opened(observer, run)
+                run.send("memory", system.resident_bytes(os.getpid()))
+            try:
+                return function(run)
+            finally:
+                with run.untimed():
+                    hooks.close()
+
+    def _opened(self, observer: Observer, run: Run) -> Callable[[Run], Any]:
+        unpickler = pickle.Unpickler(io.BytesIO(self.pickled))
+        function, entries = unpickler.load()
+        _RECEIVED.update(unpickler.load())
+        register_only([self._noting_calls(Registration(*e), observer, run) for e in entries])
+        for module in self.needs:
+            run.load(module)
+        return function  # type: ignore[no-any-return]
+
+    def _noting_calls(self, found: Registration, observer: Observer, run: Run) -> Registration:
+        """The same entry, which becomes an input of the run when one of its functions is called."""
+
+        @functools.cache
+        def on_first_call() -> None:
+            observer.note("entry", found.title)
+            self.scope.folders += self.folders[found.title]
+            with run.suspended():
+                for module in getattr(found.entry, "needs", ()):
+                    observer.note("package", module.partition(".")[0])
+                    importlib.import_module(module)
+
+        def noting(function: Callable[..., Any]) -> Callable[..., Any]:
+            @functools.wraps(function)
+            def noted(*arguments: Any, **options: Any) -> Any:
+                on_first_call()
+                return function(*arguments, **options)
+
+            return noted
+
+        if isinstance(found.code, type):
+            return found
+        fields = {name: noting(function) for name, function in found.callables.items()}
+        is_tuple = isinstance(entry := found.entry, tuple)
+        return replace(
+            found, entry=entry._replace(**fields) if is_tuple else replace(entry, **fields)
+        )
 
 
-@dataclass(frozen=True)
-class _Parcel:
-    """Unpickles as its job, after taking the worker to the home of the user's code, if any."""
-
-    folders: list[str] | None
-    job: bytes
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _unpack, (self.folders, self.job)
+def pickled_job(job: Job[Any]) -> bytes:
+    if job.code:
+        job = replace(job, function=_parcel(job), code=())
+    return pickle.dumps(job, pickle.HIGHEST_PROTOCOL)
 
 
-def _unpack(folders: list[str] | None, job: bytes) -> Any:
-    if folders is None:
-        RESIDENCE.leave()
-        return pickle.loads(job)
-    RESIDENCE.move_to(folders)
-    unpickler = pickle.Unpickler(io.BytesIO(job))
-    unpacked = unpickler.load()
-    for key, kind in unpickler.load().items():
-        _TRAVELLED[key], _KEYS[kind] = kind, key
-    return unpacked
+def _parcel(job: Job[Any]) -> Parcel:
+    own = [found for found in registrations() if any(found.code is code for code in job.code)]
+    # Whether a run calls a class cannot be recorded, so it gets no family but its own.
+    sent = [found for found in registrations() if found in own or not isinstance(found.code, type)]
+    code = [*job.code, *(found.code for found in sent)]
+    folders = {found.title: scope_of(found.code).folders for found in sent}
+    first = scope_of(job.code[0])
+    scope = Scope(folders_of(job.code), copies=first.copies, working_folder=first.working_folder)
+
+    def attempt(required: list[Registration], copied: list[str]) -> tuple[bytes, set[str]]:
+        """What is not required stays behind if it cannot be pickled."""
+        pickler = pickler_for(code, copied)
+        able = [found for found in sent if found in required or _can_pickle(found, pickler)]
+        return _pickled(job.function, able, pickler)
+
+    try:
+        try:
+            pickled, libraries = attempt(sent, folders_of(code))
+        except Exception:
+            beside = [found for found in sent if folders[found.title][0] in scope.folders]
+            pickled, libraries = attempt(beside, folders_of(code))
+    except Exception:  # a helper holds, say, a lock; so the run imports its helpers
+        try:
+            with entered_scopes(job.code):
+                pickled, libraries = attempt(own, [])
+        except Exception as error:
+            raise InputError(f"{job.name} cannot be sent to a worker: {error}") from error
+    needs = tuple(m for found in own for m in getattr(found.entry, "needs", ()) if job.measured)
+    return Parcel(pickled, scope, folders, (*sorted(libraries), *needs), needs, job.measured)
+
+
+def _can_pickle(found: Registration, pickler: Callable[[Any], Any]) -> bool:
+    with suppress(Exception):
+        return bool(_pickled(None, [found], pickler))
+    return False
+
+
+def _pickled(
+    function: Any, sent: Sequence[Registration], make: Callable[[Any], Any]
+) -> tuple[bytes, set[str]]:
+    pickler = make(file := io.BytesIO())
+    pickler.dump((function, [(f.registry, f.title, f.entry, f.code) for f in sent]))
+    pickler.dump(dict(pickler.classes))
+    return file.getvalue(), pickler.libraries
+
+
+def pickler_for(code: Sequence[Any], folders: Sequence[str]) -> Callable[[Any], Any]:
+    """It copies the modules of that code, and the user's modules in or below those folders."""
+    names = {each.__module__ for each in code if is_users_module(each.__module__)}
+    starts = tuple(os.path.join(folder, "") for folder in folders)
+
+    def is_copied(module: ModuleType) -> bool:
+        name, place = module.__name__, place_of(module)
+        if name in names or name.startswith(PLUGIN_PREFIX):
+            return True
+        is_ours_to_copy = place.startswith(starts) or sys.modules.get(name) is not module
+        return is_ours_to_copy and is_users_path(place) and not place.endswith(_COMPILED)
+
+    return functools.partial(_pickler_class(), is_copied)
+
+
+_COMPILED = tuple(EXTENSION_SUFFIXES)
+
+
+@functools.cache
+def _pickler_class() -> Any:
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def __init__(self, is_copied: Callable[[ModuleType], bool], file: Any) -> None:
+            super().__init__(file)
+            self._is_copied = functools.cache(is_copied)
+            self.classes: dict[type, int] = {}
+            self.libraries = {"cloudpickle"}
+
+        def reducer_override(self, value: Any) -> Any:
+            if value is os.environ:  # the run's own, in which it can be observed
+                return getattr, (os, "environ")
+            # cloudpickle drops the file name, without which no mistake can be placed.
+            if isinstance(value, CodeType):
+                return marshal.loads, (marshal.dumps(value),)
+            # A cached function would go by name, which the worker cannot import.
+            if isinstance(value, CACHED_FUNCTION) and is_users_module(value.__module__):
+                return _cached, (value.__wrapped__, value.cache_parameters())
+            if type(value) is functools.cached_property:  # it holds a lock in Python 3.11
+                return functools.cached_property, (value.func,), {"attrname": value.attrname}
+            if isinstance(value, ModuleType):
+                return self._module(value)
+            if isinstance(value, FunctionType | BuiltinFunctionType | type):
+                return self._definition(value)
+            return NotImplemented
+
+        def _module(self, module: ModuleType) -> Any:
+            if self._is_copied(module):
+                state = {k: v for k, v in vars(module).items() if k not in _OF_THE_IMPORT}
+                return _empty_module, (module.__name__,), state
+            if module.__name__ not in sys.modules and not place_of(module):
+                return NotImplemented  # made by a call
+            self.libraries.add(module.__name__)
+            return importlib.import_module, (module.__name__,)
+
+        def _definition(self, value: Any) -> Any:
+            module = sys.modules.get(value.__module__)
+            with LOCK, ExitStack() as stack:
+                is_copied = isinstance(module, ModuleType) and self._is_copied(module)
+                if (
+                    is_copied
+                    and value.__module__ not in cloudpickle.list_registry_pickle_by_value()
+                ):
+                    cloudpickle.register_pickle_by_value(module)
+                    stack.callback(cloudpickle.unregister_pickle_by_value, module)
+                reduced = super().reducer_override(value)
+            if reduced is NotImplemented and module is not None:
+                self.libraries.add(value.__module__)
+            elif isinstance(value, type) and reduced is not NotImplemented:
+                _SENT[id(value)], self.classes[value] = value, id(value)
+            return reduced
+
+    return Pickler
+
+
+_OF_THE_IMPORT = ("__builtins__", "__spec__", "__loader__")
+
+
+def _empty_module(name: str) -> ModuleType:
+    return ModuleType(name)
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
 
 
 class _ReportPickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, type) and value in _KEYS:
-            return _travelled, (_KEYS[value],)
+        if isinstance(value, type) and value in _RECEIVED:
+            return _sent, (_RECEIVED[value],)
         return NotImplemented
 
 
-def _travelled(key: bytes) -> type:
-    return _TRAVELLED[key]
+def _sent(key: int) -> type:
+    return _SENT[key]
 
 
 def pickled_report(payload: Any) -> bytes:
     """A user's class goes back as its key: a copy would replace the caller's own checker."""
     _ReportPickler(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(payload)
     return file.getvalue()
-
-
-def forwarded(pickled: bytes) -> Job[Any]:
-    """The job of `pickled_job`, for a process that hands it on to a worker."""
-    with LOCK:
-        try:
-            return _Forwarded(**vars(pickle.loads(pickled)), pickled=pickled)
-        finally:
-            RESIDENCE.leave()
-
-
-def pickled_job(job: Job[Any]) -> bytes:
-    """A user's code travels by value, with the helper modules that lie beside it."""
-    if isinstance(job, _Forwarded):
-        return job.pickled
-    if not (code := job.luggage.code):
-        return pickle.dumps(_Parcel(None, pickle.dumps(job, pickle.HIGHEST_PROTOCOL)))
-    return pickle.dumps(_Parcel(folders_of(code), pickled_with_code(job, code, job.name)))
-
-
-def pickled_with_code(value: Any, code: Sequence[Any], name: str) -> bytes:
-    """A value that holds these functions and classes of a user's. `name` is for a message."""
-    with entered_homes(code) as homes:
-        names = {each.__module__ for each in code if is_users_module(each.__module__)}
-        own = {sys.modules[name] for name in names if name in sys.modules}
-        try:
-            helpers = {module for home in homes for module in home.modules.values()}
-            helpers.update(*map(_modules_beside, names))
-            return _pickled_by_value(value, own | helpers)
-        except Exception:  # a helper holds, say, a lock; so the worker imports it
-            try:
-                return _pickled_by_value(value, own)
-            except Exception as error:
-                cause = f"{name} cannot be sent to a worker: {error}"
-                raise InputError(cause) from error
-
-
-def _pickled_by_value(value: Any, modules: set[Any]) -> bytes:
-    import cloudpickle
-
-    already = cloudpickle.list_registry_pickle_by_value()
-    # Two plug-ins may each have a helper of one name, and cloudpickle goes by the name.
-    names = {module.__name__ for module in modules if _has_source(module)} - already
-    modules = {sys.modules[name] for name in names if name in sys.modules}
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        pickler = _pickler()(file := io.BytesIO())
-        pickler.classes = {}
-        pickler.dump(value)
-        pickler.dump(dict(pickler.classes))
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
-    return file.getvalue()
-
-
-def _has_source(module: Any) -> bool:
-    """A compiled extension can only be imported."""
-    return not place_of(module).endswith(tuple(EXTENSION_SUFFIXES))
-
-
-def _modules_beside(name: str) -> set[Any]:
-    """The user's modules in or below that module's folder; for a notebook, the current one."""
-    folder = os.path.join(os.path.abspath(os.path.dirname(place_of(sys.modules.get(name)))), "")
-    return {
-        module
-        for key, module in list(sys.modules.items())
-        if (place := place_of(module)).startswith(folder) and is_users_path(place)
-        if vars(module).get("__name__") == key
-    }
-
-
-@functools.cache
-def _pickler() -> Any:
-    import cloudpickle
-
-    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def reducer_override(self, value: Any) -> Any:
-            # cloudpickle drops the file name, without which no mistake can be placed.
-            if isinstance(value, CodeType):
-                return marshal.loads, (marshal.dumps(value),)
-            # A cached function would go by name, which the worker cannot import.
-            if isinstance(value, _CACHED_FUNCTION) and is_users_module(value.__module__):
-                return _cached, (value.__wrapped__, value.cache_parameters())
-            if type(value) is functools.cached_property:  # it holds a lock in Python 3.11
-                return functools.cached_property, (value.func,), {"attrname": value.attrname}
-            reduced = super().reducer_override(value)
-            if isinstance(value, type) and reduced is not NotImplemented:
-                key = _KEYS.setdefault(value, os.urandom(16))
-                _TRAVELLED[key] = self.classes[key] = value
-            return reduced
-
-    return Pickler
-
-
-def _cached(function: Any, parameters: dict[str, Any]) -> Any:
-    return functools.lru_cache(**parameters)(function)

@@ -16,12 +16,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
-from clausework.registry import register_only
 from clausework.worker import system
+from clausework.worker.inputs import preload
 from clausework.worker.job import Job, execute
 from clausework.worker.protocol import Ending, Reader, frame, message, write_all
-from clausework.worker.run import load
-from clausework.worker.shipping import pickled_report
+from clausework.worker.shipping import Parcel, Surroundings, pickled_report
 from clausework.worker.watch import IDLE_SECONDS, Watch
 
 _OUTBOX_BYTES = 1 << 20
@@ -36,7 +35,6 @@ def serve(jobs: int, reports: int, caller: int) -> NoReturn:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         # If it is ignored, no child can be waited for.
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        system.allow_threads(1)
         supervisor = Supervisor(Reader(jobs), reports, caller)
         with suppress(BrokenPipeError):
             supervisor.serve()
@@ -52,6 +50,7 @@ class Supervisor:
         #: Modules that children had to load. Loading them here spares later children the wait.
         self._wanted: list[str] = []
         self._stopped = False
+        self._variables = dict(os.environ)
 
     def serve(self) -> None:
         system.become_supervisor()
@@ -76,25 +75,37 @@ class Supervisor:
 
     def _prepare(self, pickled: bytes) -> Job[Any] | None:
         try:
-            search_path, pickled_job = pickle.loads(pickled)
-            sys.path += [entry for entry in search_path if entry not in sys.path]
+            surroundings, pickled_job = pickle.loads(pickled)
+            self._adopt(surroundings)
             job: Job[Any] = pickle.loads(pickled_job)
-            register_only(job.luggage.registrations)
             self._load_what_children_did()
+            if isinstance(job.function, Parcel):
+                job.function.import_libraries()
             for module in job.needs if job.measured else ():
-                load(module)
+                preload(module)
         except Exception as error:
             cause = f"could not start: {type(error).__name__}: {error}"
             write_all(self._reports, message("ended", Ending(cause, 0.0)))
             return None
         return job
 
+    def _adopt(self, surroundings: Surroundings) -> None:
+        """Only changes are applied, so that what a library has set here stays."""
+        sys.path[:] = surroundings.search_path
+        for name in self._variables.keys() - surroundings.variables.keys():
+            os.environ.pop(name, None)
+        os.environ.update(surroundings.variables.items() - self._variables.items())
+        self._variables = surroundings.variables
+        system.allow_threads(1)
+        with suppress(OSError):  # a node of a cluster may not have it
+            os.chdir(surroundings.folder)
+
     def _load_what_children_did(self) -> None:
         """Quietly: a child has given any warning, and the run that needs it reports a failure."""
         logging.disable(logging.WARNING)
         while self._wanted:
             with suppress(Exception):
-                load(self._wanted.pop(0))
+                preload(self._wanted.pop(0))
         logging.disable(logging.NOTSET)
 
     def _supervise(self, job: Job[Any]) -> None:
@@ -157,7 +168,7 @@ class Supervisor:
 
 
 def _be_the_child(job: Job[Any], reports: int, supervisor: int) -> NoReturn:
-    pickled = pickled_report if job.luggage.code else pickle.dumps
+    pickled = pickled_report if isinstance(job.function, Parcel) else pickle.dumps
 
     def send(kind: str, payload: Any) -> None:
         if kind in ("suspend", "resume", "next") and job.request.timeout:

@@ -8,7 +8,7 @@ import pytest
 
 import clausework
 from clausework import InputError
-from clausework.experiments.planning.fingerprint import loaded_files
+from clausework.experiments.planning.staleness import recorded
 from clausework.methods.recorder import DASK_WORKERS_DIED
 from tests.support.helpers import WAYS, sizes, write_plugin
 from tests.support.rows import journalled
@@ -59,7 +59,7 @@ def test_a_run_that_is_killed_has_named_its_files(lab, caplog):
     plugin = write_plugin(lab / "a", "importlib", 1)
     (lab / "a/sizes.py").write_text("import time\ntime.sleep(60)")
     runs = clausework.compare(PUZZLE, "sat/a", plugins=[plugin], timeout=0.5, out="o")
-    assert (runs["status"][0], list(loaded_files(runs.iloc[0]))) == ("timeout", ["sizes.py"])
+    assert (runs["status"][0], list(recorded(runs.iloc[0]))) == ("timeout", ["sizes.py"])
     (lab / "a/sizes.py").write_text("N = 1")
     runs = clausework.compare(PUZZLE, "sat/a", plugins=[plugin], timeout=0.5, out="o")
     assert runs["status"][0] == "solved"

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import clausework
-from clausework import Disagreement, InputError, user_code
+from clausework import Disagreement, InputError
 from clausework.registry import register_only
 from tests.support.running import ENVIRONMENT, cli
 
@@ -96,7 +96,6 @@ def move_away(home):
     shutil.move(home / "study", home.parent / "received")
     os.chdir(home.parent)
     shutil.rmtree(home)
-    user_code.CLAIMS.clear()
     register_only(())
 
 
@@ -185,17 +184,42 @@ def test_a_scripts_code_runs_without_the_script(home):
     write({"paper.py": SCRIPT})
     subprocess.run([sys.executable, "paper.py"], check=True, env=ENVIRONMENT)
     move_away(home)
-    assert next(Path("received").rglob("paper.py")).read_text() == SCRIPT
+    kept = {path.name for path in Path("received/code").rglob("*.*")}
+    assert kept == {"definitions.py", "sizes.py", "late.py"}
     runs = clausework.replay("received", all=True, out="again")
     assert list(runs["replayed"]) == ["same", "same"]
     assert runs["variables"].max() == 4 + 11
     assert list(runs["run"]) == list(clausework.load_results("received")["run"])
-    assert next(Path("again").rglob("paper.py")).read_text() == SCRIPT
     assert "counted: 4" in cli("replay", "again", runs["run"][0]).stdout
     assert not list(Path().rglob("started"))
+
+
+@pytest.fixture
+def pickled(tmp_path, monkeypatch):
+    """A folder of the release that pickled a script's code. It has a plug-in too."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(Path(__file__).parent / "stored/pickled-script", "received")
+    for path in list(Path("received").rglob("*.txt")):
+        path.rename(path.with_suffix(""))
+    return clausework.load_results("received")
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="Python 3.11 made the pickle")
+def test_a_folder_with_a_pickle_is_repeated_into_one_without(pickled):
+    runs = clausework.replay("received", all=True, out="again")
+    assert list(runs["replayed"]) == ["same"] * 3
+    assert runs[["count", "variables"]].equals(pickled[["count", "variables"]])
+    shutil.rmtree("received")
+    register_only(())
+    assert not list(Path("again").rglob("*.pickle"))
+    assert "/tmp/study" not in Path("again/journal.jsonl").read_text()
+    assert list(clausework.replay("again", all=True)["replayed"]) == ["same"] * 3
+
+
+def test_a_pickle_of_another_python_is_not_opened(pickled):
     edit_journal('"python":"3.', '"python":"2.')
     with pytest.raises(InputError, match=r"needs Python 2\..*--plugin"):
-        clausework.replay("received", runs["run"][0])
+        clausework.replay("received", pickled["run"][0])
 
 
 def test_each_version_of_a_notebooks_cell_is_kept(home, monkeypatch):
@@ -212,27 +236,25 @@ def cell(puzzle, cnf):
         clausework.compare("p.json", "sat/cell", out="study")
     move_away(home)
     first, second = (path.read_text() for path in sorted(Path("received").rglob("*.py")))
-    assert cell in first
+    assert "cnf.block('padding', range(PADDING))" in first
     assert ("PADDING = 1" in first, "PADDING = 2" in second) == (True, True)
     for row in clausework.load_results("received", history=True).itertuples():
         assert clausework.replay("received", row.run).stats["variables"] == row.variables
 
 
-def test_reading_a_folder_runs_none_of_its_code(home, monkeypatch):
-    clausework.encoding("nonogram", "here")(lambda puzzle, cnf: cnf.include("order", puzzle))
-    run = study(["sat/a", "sat/here"])["run"][0]
-    move_away(home)
+def test_reading_a_folder_runs_none_of_its_code(pickled, tmp_path, monkeypatch):
+    edit_journal('"python":"3.11"', '"python":"{}.{}"'.format(*sys.version_info))
     for path in Path("received/code").rglob("*.py"):
         path.write_text("import os; os.makedirs('ran', exist_ok=True); N = 0")
     next(Path("received").rglob("*.pickle")).write_bytes(b"cos\nmkdir\n(Vran\ntR.")
     monkeypatch.undo()
-    monkeypatch.chdir(home.parent)
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("clausework.experiments.reporting.report._images", lambda _: {"svg": b""})
     assert clausework.report("received").exists()
-    assert len(clausework.load_results("received", history=True)) == 2
+    assert len(clausework.load_results("received", history=True)) == 3
     assert not Path("ran").exists()
     with pytest.raises(InputError, match="cannot load it"):
-        clausework.replay("received", run)
+        clausework.replay("received", pickled["run"][0])
     assert Path("ran").exists()
 
 
@@ -264,7 +286,7 @@ def test_a_folder_that_keeps_no_code_names_the_missing_plugin(home):
     move_away(home)
     edit_journal('"record":"code"', '"record":"unheard-of"')
     for how in ({"run": run}, {"all": True}):
-        with pytest.raises(InputError, match=r"plug-in that is missing \(.*a/mine\.py.*--plugin"):
+        with pytest.raises(InputError, match=r"plug-in that is missing \(mine\.py.*--plugin"):
             clausework.replay("received", **how)
     assert clausework.replay("received", run, plugins=["supplied/mine.py"]).status == "solved"
 

@@ -13,8 +13,6 @@ import pytest
 
 import clausework
 from clausework import InputError, Unsupported
-from clausework.experiments.planning.fingerprint import parts_of
-from clausework.methods.names import resolve
 from clausework.puzzles.atoms import Chosen
 from clausework.puzzles.base import Puzzle, Solution
 from tests.support.data import ROOT
@@ -152,12 +150,13 @@ def test_code_from_three_plug_ins_travels_and_is_fingerprinted(plug):
             clausework.load_plugin(Path(folder, "p.py"))
             Path(folder, "helper.py").unlink()
         count = clausework.count(clausework.generate("queens", n=5), "sat/more").count
-        return count, parts_of(resolve("sat/more", "queens"))
+        runs = clausework.compare(clausework.generate("queens", n=5), "sat/more", task="count")
+        return count, json.loads(runs["loaded"][0])
 
     plug("queens")
     (count, parts), (none, edited) = load("pass"), load("cnf.add([])")
     assert (count, none) == (10, 0)
-    assert {name for name in parts if parts[name] != edited[name]} == {"your code"}
+    assert {name for name in parts if parts[name] != edited[name]} == {"entry:the at-most-one mine"}
 
 
 def test_a_worker_has_only_the_family_of_its_job(plug):

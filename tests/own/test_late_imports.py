@@ -7,8 +7,6 @@ import pytest
 
 import clausework
 from clausework.experiments.running.runner import Disagreement
-from clausework.methods.tasks import make_question, perform
-from clausework.worker.shipping import forwarded, pickled_job
 
 LATE_CHECKER = (
     "        if len(chosen) != self.n:",
@@ -31,16 +29,6 @@ def test_a_checker_finds_its_helper_and_an_edit_to_that_reruns(plug):
         clausework.run("spec.toml")
 
 
-def test_a_checker_finds_its_helper_where_the_plug_in_was_never_loaded(plug, monkeypatch):
-    Path("rules.py").write_text("broken = False")
-    plug("queens", "", *LATE_CHECKER)
-    question = make_question("solve", clausework.generate("queens", n=4), "auto", 1, {})
-    sent = pickled_job(question.job)
-    monkeypatch.setattr("clausework.user_code.CLAIMS", {})  # as on a Dask worker
-    job = forwarded(sent)
-    assert perform(job.function, job=job).status == "solved"
-
-
 @pytest.mark.parametrize("importer", ["import numba", "from kernels import numba"])
 def test_numba_imported_by_a_solver_compiles_off_the_clock(plug, importer):
     Path("kernels.py").write_text("import numba")
@@ -49,16 +37,33 @@ def test_numba_imported_by_a_solver_compiles_off_the_clock(plug, importer):
         f"""
 @solver("queens", "compiled")
 def compiled(puzzle, run):
-    import time
+    import sys
 
-    start, on_the_clock = time.perf_counter(), run.seconds
+    def is_clock_stopped():
+        return run.seconds == run.seconds
+
+    class Witness:
+        def find_spec(self, name, *rest):
+            if name == "numba.core":
+                run.stats(importing=is_clock_stopped())
+
+    sys.meta_path.insert(0, Witness())
     {importer}
 
-    column = numba.njit(lambda n: n - 1)(puzzle.n)
-    run.stats(percent=100 * (run.seconds - on_the_clock) / (time.perf_counter() - start))
+    @numba.extending.intrinsic
+    def less_one(context, n):
+        run.stats(compiling=is_clock_stopped())
+        return n(n), lambda _, builder, signature, given: builder.sub(*given, given[0].type(1))
+
+    column = numba.njit(lambda n: less_one(n))(puzzle.n)
+    run.stats(searching=is_clock_stopped())
     yield [(0, column)]
 """,
     )
     runs = clausework.compare([clausework.generate("queens", n=1)], ["native/compiled"])
-    assert list(runs["status"]) == ["solved"]
-    assert runs["percent"][0] < 20
+    assert runs.loc[0, ["status", "importing", "compiling", "searching"]].tolist() == [
+        "solved",
+        1,
+        1,
+        0,
+    ]

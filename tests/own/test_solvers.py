@@ -8,7 +8,7 @@ import pytest
 
 import clausework
 from clausework import Berlekamp, Nonogram
-from clausework.methods.luggage import luggage_of
+from clausework.methods.plugins import users_code
 from clausework.methods.registry import registered
 from clausework.puzzles.families import family_names
 from tests.support.running import run_here
@@ -124,4 +124,4 @@ def test_compiling_is_off_the_clock(monkeypatch):
 
 @pytest.mark.parametrize("family", family_names())
 def test_no_method_of_ours_passes_for_a_users(family):
-    assert [name for name, method in registered(family).items() if luggage_of(method).code] == []
+    assert [name for name, method in registered(family).items() if users_code(method)] == []

@@ -1,81 +1,59 @@
 """What a method's numbers depend on, as named parts, so that a change can be noticed and named.
 
-A run has a user's code in two ways. What is sent to it by value is spelt out by a `Walk`.
-What it loads from the disk it reports itself, and `edited_files` checks that later.
+What a run turns out to use beyond that is in its row; see `staleness.py`.
 """
 
 import hashlib
 import json
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 from clausework import user_code
 from clausework.experiments.planning.outside import OutsideSolver
-from clausework.experiments.planning.walk import Walk
+from clausework.experiments.planning.staleness import digest_as_sent, forget_digests
+from clausework.experiments.privacy import without_paths
 from clausework.methods.formula_method import FormulaMethod
-from clausework.methods.luggage import luggage_of
 from clausework.methods.method import Method
+from clausework.methods.plugins import users_code
 from clausework.puzzles.families import family_named
-from clausework.user_code import entered_homes
+from clausework.worker.inputs import LIBRARIES, digest
 
 PYTHON = "{}.{}".format(*sys.version_info)
 _OUR_CODE = "Clausework's code"
 YOUR_CODE, YOUR_FAMILY = "your code", "your family"
 #: The folders of the package that compute no run's answer. Every other file of ours counts.
 _BYSTANDERS = {"cli", "console", "experiments", "trust"}
-_LIBRARIES = ("networkx", "numba", "numpy", "pysat", "z3")
 _DISTRIBUTIONS = {"pysat": "python-sat", "z3": "z3-solver"}
 
 
 def short_hash(text: str) -> str:
-    return hashlib.blake2b(text.encode(errors="backslashreplace"), digest_size=8).hexdigest()
+    return digest(text.encode(errors="backslashreplace"))
 
 
 def parts_of(method: Method) -> dict[str, str]:
     """A digest or a version for each thing behind the method."""
-    walk, parts = Walk(), {"Python": PYTHON}
-    luggage, family = luggage_of(method), family_named(method.family)
+    forget_digests()
+    parts, family = {"Python": PYTHON}, family_named(method.family)
     if family.model is not None:
-        with entered_homes([family.model]):
-            parts[YOUR_FAMILY] = short_hash(walk.spell((family.model, family.parts)))
+        parts[YOUR_FAMILY] = digest_as_sent((family.model, family.parts), [family.model])
     if isinstance(method, OutsideSolver):
-        order = list(method.section["verdicts"])
-        parts["its [[solvers]] section"] = short_hash(walk.spell([method.section, order]))
-        return parts | {f"the file {name}": _digest(p) for name, p in method.programs().items()}
+        parts["its [[solvers]] section"] = short_hash(json.dumps(method.section))
+        programs = method.programs().items()
+        return parts | {f"the file {without_paths(n)}": _digest(path) for n, path in programs}
     if isinstance(method, FormulaMethod) and method.engine.program:
         parts[f"the program {method.engine.name}"] = _digest(method.engine.program)
     if isinstance(method, FormulaMethod) and (first := method.simplifier) and first.program:
         parts[f"the simplifier {first.name}"] = _digest(first.program)
-    if code := tuple(own for own in luggage.code if own is not family.model):
-        with entered_homes(code):
-            parts[YOUR_CODE] = short_hash(Walk(walk.modules).spell(code))
-    packages = {name.partition(".")[0] for name in (*_LIBRARIES, *method.needs, *walk.modules)}
+    if code := tuple(own for own in users_code(method) if own is not family.model):
+        parts[YOUR_CODE] = digest_as_sent(code, code)
+    packages = {name.partition(".")[0] for name in (*LIBRARIES, *method.needs)}
     names = [_OUR_CODE, *sorted(packages - {"clausework"})]
     return parts | {name: value for name in names if (value := installed(name))}
-
-
-def loaded_files(result: Mapping[str, Any]) -> dict[str, str]:
-    """The digest of each file of the user's that a run loaded, by path from the code's home."""
-    return dict(json.loads(result.get("loaded", "{}")))
-
-
-def edited_files(method: Method, results: Iterable[Mapping[str, Any]]) -> dict[str, str]:
-    """Those files that the method's runs loaded and that differ now, with their present digests."""
-    if not (code := luggage_of(method).code):
-        return {}
-    folder = next(iter(user_code.folders_of(code)), "")
-    edited = {}
-    for name, digest in {item for result in results for item in loaded_files(result).items()}:
-        source = user_code.content_of(os.path.normpath(os.path.join(folder, name)))
-        if (now := "gone" if source is None else user_code.source_digest(source)) != digest:
-            edited[name] = now
-    return edited
 
 
 def _digest(path: str) -> str:

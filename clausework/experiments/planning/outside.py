@@ -7,12 +7,14 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from clausework.errors import CheckFailed, ClauseworkError, InputError, Unsupported
 from clausework.experiments.planning import keys
+from clausework.experiments.privacy import ELSEWHERE, folder_name, name_of, path_of
 from clausework.methods.method import Method
 from clausework.methods.outcome import Status, Verdict, parse_count
 from clausework.puzzles.base import Puzzle, Solution
@@ -70,12 +72,37 @@ class OutsideSolver(Method):
             directory=os.path.abspath(directory),
         )
 
+    def to_record(self) -> dict[str, Any]:
+        """For a journal. Only on this machine do its names of folders lead anywhere."""
+        command = [
+            re.sub(r"(?:^|(?<==))/[^/]+/.*", lambda path: name_of(path[0], os.sep), word)
+            for word in self.section["command"]
+        ]
+        section = {**self.section, "command": command}
+        return {"section": section, "directory": folder_name(self.directory)}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        """Elsewhere it starts in the current folder, and has its files by their bare names."""
+
+        def found(match: re.Match[str]) -> str:
+            path = path_of(match[0], "")
+            return path if os.path.isabs(path) else os.path.basename(path)
+
+        words = record["section"]["command"]
+        command = [re.sub(rf"{ELSEWHERE}\w{{8}}/.*", found, word) for word in words]
+        directory = path_of(record["directory"], "")
+        section = {**record["section"], "command": command}
+        return cls.of(section, Path(directory if os.path.isdir(directory) else ""))
+
     def programs(self) -> dict[str, str]:
-        """The path of its executable and of each file among its arguments."""
+        """The path of its executable, of each file among its arguments, and of what those call."""
         program, *arguments = self.section["command"]
         paths = {word: os.path.join(self.directory, word) for word in arguments}
         paths[program] = _executable(program, self.directory) or ""
-        return {word: path for word, path in paths.items() if os.path.isfile(path)}
+        found = {word: path for word, path in paths.items() if os.path.isfile(path)}
+        called = (_called_by(path, self.directory) for path in found.values())
+        return {word: path for each in called for word, path in each.items()} | found
 
     def admit(self, puzzle: Puzzle[Any], task: str) -> None:
         """It is given whatever its input format can hold."""
@@ -186,6 +213,25 @@ def _check_command(command: Any, directory: Path) -> None:
         raise InputError('command is a list of arguments, such as ["solver", "{puzzle}"]')
     if _executable(program := keys.texts(command, "command")[0], str(directory)) is None:
         raise InputError(f"{program} is not a program that can be run here")
+
+
+def _called_by(script: str, directory: str) -> dict[str, str]:
+    """The programs and scripts that a shell script names, by word."""
+    with suppress(OSError), open(script, errors="replace") as file:
+        if re.match(r"#!.*sh\b", file.readline(200)) or script.endswith(".sh"):
+            words = set(re.findall(r"[\w./+-]+", file.read()))
+            places = (directory, os.path.dirname(script))
+            paths = {
+                w: [os.path.join(f, way) for f in places for way in (w, f"./{w}")] for w in words
+            }
+            return {
+                word: path
+                for word in sorted(words)
+                for path in (shutil.which(word) or "", *paths[word])
+                if os.path.isfile(path)
+                if os.access(path, os.X_OK) or path.endswith((".py", ".jar", ".sh"))
+            }
+    return {}
 
 
 def _executable(program: str, directory: str) -> str | None:

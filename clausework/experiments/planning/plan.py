@@ -8,24 +8,27 @@ import json
 import math
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from clausework.errors import InputError, unknown_name
 from clausework.experiments.planning import keys
-from clausework.experiments.planning.fingerprint import edited_files, parts_of, short_hash
+from clausework.experiments.planning.fingerprint import parts_of, short_hash
 from clausework.experiments.planning.groups import Groups
 from clausework.experiments.planning.instances import Instance
+from clausework.experiments.planning.outside import OutsideSolver
 from clausework.experiments.planning.presentation import refuse_misspelt_measure, resolved
 from clausework.experiments.planning.selection import select, sweep_size
 from clausework.experiments.planning.shapes import with_shape
 from clausework.experiments.planning.spec import Spec
+from clausework.experiments.planning.staleness import changed
+from clausework.experiments.privacy import short_names, without_paths
 from clausework.experiments.running.journal import Contents
 from clausework.methods.execution import Question
 from clausework.methods.method import Method
-from clausework.methods.plugins import refuse_clashes
+from clausework.methods.plugins import refuse_clashes, users_code
 from clausework.methods.tasks import SOLUTIONS_WANTED
 from clausework.options import parameter_for
 from clausework.puzzles.base import Puzzle
@@ -88,9 +91,9 @@ class Plan:
     chosen: dict[tuple[str, str], list[Method]]
 
     def after(self, contents: Contents) -> "Plan":
-        """The plan in which no run of that journal stands if a file that it loaded has changed.
+        """The plan in which no run of that journal stands if anything that it used has changed.
 
-        Such a file joins the method's fingerprint, so the plan alone says which runs are current.
+        Such an input joins the method's fingerprint, so the plan alone says which runs are current.
         """
         results = defaultdict(list)
         for result in itertools.chain.from_iterable(contents.runs.values()):
@@ -98,14 +101,11 @@ class Plan:
                 results[result.get("fingerprint"), result.get("method")].append(result)
         edited: _Parts = {}
         for (family, name), method in self.methods.items():
-            code, files = self.record["code"][family][name], dict[str, str]()
-            while found := edited_files(
-                method, results[(stale := fingerprint(code | files)), name]
-            ):
-                files |= {
-                    f"the file {file}": short_hash(stale + now) for file, now in found.items()
-                }
-                edited.setdefault(family, {})[name] = files
+            parts, inputs = self.record["code"][family][name], dict[str, str]()
+            code = users_code(method)
+            while found := changed(results[(stale := fingerprint(parts | inputs)), name], code):
+                inputs |= {title: short_hash(stale + now) for title, now in found.items()}
+                edited.setdefault(family, {})[name] = inputs
         if edited == self.record["edited"]:
             return self
         treatments = _all_treatments(self.spec, self.chosen, self.record["code"], edited)
@@ -144,8 +144,7 @@ def make_plan(spec: Spec, chosen: dict[tuple[str, str], list[Method]] | None = N
         "treatments": _all_treatments(spec, chosen, code, {}),
         "code": code,
         "edited": {},
-        "plugins": [os.path.abspath(plugin) for plugin in spec.plugins],
-        "solvers": [{"section": s.section, "directory": s.directory} for s in spec.solvers],
+        "plugins": spec.plugins,
         "published": spec.published,
     }
     if spec.presentation:
@@ -154,7 +153,29 @@ def make_plan(spec: Spec, chosen: dict[tuple[str, str], list[Method]] | None = N
         if not spec.solvers and not any(m.foreign_functions for m in methods.values()):
             refuse_misspelt_measure(spec.presentation)
     puzzles = {row["digest"]: i.puzzle for row, i in zip(labels, instances, strict=True)}
-    return Plan(record, puzzles, methods, spec, chosen)
+    public = anonymous(record, spec.solvers)
+    if not spec.is_shared:
+        public["instances"] = record["instances"]
+    return Plan(public, puzzles, methods, spec, chosen)
+
+
+def anonymous(record: Mapping[str, Any], methods: Iterable[Method]) -> dict[str, Any]:
+    """A plan's record without local paths, and with the outside solvers among the methods."""
+    names = short_names(row["instance"] for row in record["instances"])
+    return {
+        **record,
+        "spec": record["spec"] and without_paths(record["spec"]),
+        "instances": [
+            {key: names.get(v, without_paths(v)) if type(v) is str else v for key, v in row.items()}
+            for row in record["instances"]
+        ],
+        "plugins": list(map(os.path.basename, record["plugins"])),
+        "solvers": [method.to_record() for method in methods if isinstance(method, OutsideSolver)],
+        "published": {
+            column: {names.get(k, without_paths(k)): figure for k, figure in figures.items()}
+            for column, figures in record["published"].items()
+        },
+    }
 
 
 def _with_code(

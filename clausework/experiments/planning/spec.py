@@ -70,6 +70,8 @@ class Spec:
     #: Figures from elsewhere, by column and instance.
     published: dict[str, dict[str, str]] = field(default_factory=dict)
     source: Source | None = None
+    #: Whether its rows go into a folder that stays, where instances are named without their paths.
+    is_shared: bool = True
 
 
 def make_spec(instances: Instances | list[Instance], settings: Mapping[str, Any]) -> Spec:

@@ -1,4 +1,4 @@
-"""Text for other people's eyes: where files lie on this machine is left out, their names stay."""
+"""Leaving local paths out of a report. Only the journals of earlier releases hold any."""
 
 import os
 import re
@@ -8,17 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-_HIDDEN = "..."
-#: The folders of any absolute path. Those with a space in their name have to be known.
-_FOLDERS = r"(?:file://|~\w*|\.\.|(?<![\w.*/<?)\]}]))/(?:[^\s/\"',;:()<>]+/)+"
-_QUOTED_PATH = re.compile(r"""(["'])(~?/[^\n]*?)\1""")
+from clausework.experiments.privacy import FOLDERS, HIDDEN, QUOTED_PATH, is_outside
 
 
 class LocalPaths:
     """Called with a text, it gives that text without them."""
 
     def __init__(self, folder: Path, plan: Mapping[str, Any]) -> None:
-        files = {i["instance"] for i in plan["instances"] if _is_outside(i["instance"])}
+        files = {i["instance"] for i in plan["instances"] if is_outside(i["instance"])}
         homes = sorted(set(map(os.path.dirname, files)))
         # Files of one name in several folders must not look like one instance.
         is_clear = len(set(map(os.path.basename, files))) == len(files)
@@ -27,14 +24,14 @@ class LocalPaths:
         longest_first = sorted(self._known, key=len, reverse=True)
         known = "|".join(map(re.escape, longest_first))
         self._pattern = re.compile(
-            rf"(?<![\w./]{{2}})({known})(?![\w.-])(?:/[^\s/\"']+(?=/))*|{_FOLDERS}"
+            rf"(?<![\w./]{{2}})({known})(?![\w.-])(?:/[^\s/\"']+(?=/))*|(?<!\.){FOLDERS}"
         )
 
     def __call__(self, text: str) -> str:
         return self._pattern.sub(self._hidden, text) if "/" in text else text
 
     def _hidden(self, match: re.Match[str]) -> str:
-        return _HIDDEN + (self._known[match[1]] if match[1] else "/")
+        return HIDDEN + (self._known[match[1]] if match[1] else "/")
 
     def in_table(self, table: pd.DataFrame) -> pd.DataFrame:
         def hidden(value: Any) -> Any:
@@ -50,14 +47,10 @@ class LocalPaths:
         return table
 
 
-def _is_outside(path: str) -> bool:
-    return path.startswith(("/", "../", "~/")) and bool(os.path.dirname(path).strip("/"))
-
-
 def _folders(folder: Path, plan: Mapping[str, Any]) -> Iterator[str]:
     yield from (str(folder.absolute()), str(folder.absolute().parent), os.path.expanduser("~"))
     yield from (
-        solver["directory"] for solver in plan["solvers"] if _is_outside(solver["directory"])
+        solver["directory"] for solver in plan["solvers"] if is_outside(solver["directory"])
     )
-    quoted = (match[2] for match in _QUOTED_PATH.finditer(plan["spec"] or ""))
-    yield from (os.path.dirname(path) for path in (*plan["plugins"], *quoted) if _is_outside(path))
+    quoted = (match[2] for match in QUOTED_PATH.finditer(plan["spec"] or ""))
+    yield from (os.path.dirname(path) for path in (*plan["plugins"], *quoted) if is_outside(path))

@@ -66,7 +66,8 @@ def compare(
     settings |= {"convention": convention, "shape": shape}
     settings |= {"measure": measure, "baseline": baseline, "labels": labels}
     settings |= {name: reading.pop(name) for name in setting_names() if name in reading}
-    spec = replace(make_spec(_instances(puzzles, reading), settings), plugins=paths)
+    spec = make_spec(_instances(puzzles, reading), settings)
+    spec = replace(spec, plugins=paths, is_shared=out is not None)
     how = Execution(jobs, scheduler, progress=progress)
     with result_folder(out) as folder:
         return conduct(make_plan(spec), Path(folder), how, with_report=out is not None)

@@ -9,21 +9,26 @@ from pathlib import Path
 from typing import Any
 
 from clausework.experiments.planning.fingerprint import installed
+from clausework.experiments.privacy import machine_label
 from clausework.worker import system
 
 _LIBRARIES = ("clausework", "pysat", "z3", "numba", "numpy")
 
 
 @cache
-def machine() -> dict[str, str]:
+def host_and_cpu() -> tuple[str, str]:
+    return platform.node(), system.cpu_model()
+
+
+def machine(host: str, cpu: str) -> dict[str, str]:
     """The columns that say where a run was made."""
-    return {"host": platform.node(), "cpu": system.cpu_model()}
+    return {"host": machine_label(host), "cpu": cpu}
 
 
 def environment() -> dict[str, Any]:
     return {
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
-        **machine(),
+        **machine(*host_and_cpu()),
         "cores": system.cores(),
         "system": platform.platform(),
         "python": platform.python_version(),

@@ -11,7 +11,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,9 @@ from clausework.worker.protocol import write_all
 
 VERSION = 1
 FILE_NAME = "journal.jsonl"
+CODE_FOLDER = "code"
+#: What is written beside the journal. A `spec.toml` of the user's is left as it is.
+_DERIVED = ("runs.csv", "report.html", "environment.json", "tables", "plots", CODE_FOLDER)
 _SECONDS_PER_SYNC = 0.5
 _HEADER_START = b'{"record":"journal",'
 
@@ -70,6 +73,8 @@ def _check_code(record: dict[str, Any]) -> None:
     names = [record["name"], *record["files"].keys()]
     for plugin in record["plugins"]:
         names += [plugin["file"], *plugin["folders"]]
+    names += [*record.get("data", ()), *record.get("left_out", ()), record.get("folder") or ""]
+    names += record.get("variables", {}).keys()
     if script := record["script"]:
         names += [script["python"], *script["folders"]]
     if "\0" in "".join(names):
@@ -119,8 +124,8 @@ def _take(contents: Contents, line: bytes, place: str) -> None:
 class Journal:
     """A journal that this process alone may add to."""
 
-    def __init__(self, folder: Path, descriptor: int) -> None:
-        self.folder, self._descriptor = folder, descriptor
+    def __init__(self, folder: Path, descriptor: int, is_temporary: bool) -> None:
+        self.folder, self._descriptor, self.is_temporary = folder, descriptor, is_temporary
         self._synced = time.monotonic()
         self.contents = read_journal(folder)
         with _writing(folder):
@@ -140,9 +145,10 @@ class Journal:
 
 
 @contextmanager
-def open_journal(folder: Path) -> Iterator[Journal]:
+def open_journal(folder: Path, *, is_temporary: bool = False) -> Iterator[Journal]:
     """The lock is the kernel's, so it ends with the process and is never left behind."""
     with _writing(folder):
+        _refuse_unless_ours(folder)
         folder.mkdir(parents=True, exist_ok=True)
         path = inside(folder, FILE_NAME)
         descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
@@ -153,11 +159,22 @@ def open_journal(folder: Path) -> Iterator[Journal]:
                 raise InputError(cause, str(path))
             if not system.try_lock(descriptor):
                 raise InputError("another runner is using this folder", str(folder))
-        yield Journal(folder, descriptor)
+        yield Journal(folder, descriptor, is_temporary)
         with _writing(folder):
             os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _refuse_unless_ours(folder: Path) -> None:
+    """Without a journal, whatever has a name that we write is the user's."""
+    with suppress(FileNotFoundError), open(folder / FILE_NAME, "rb") as file:
+        _check_header(file.readline(), folder / FILE_NAME)
+        return
+    for path in (folder / name for name in _DERIVED):
+        if os.path.lexists(path) and (not path.is_dir() or any(path.iterdir())):
+            cause = f"this is no result folder, and its {path.name} is not ours; choose another"
+            raise InputError(cause, str(folder))
 
 
 @contextmanager

@@ -1,28 +1,55 @@
 """Making runs on this machine, and turning each outcome into the columns of its row."""
 
+import os
 from collections.abc import Generator, Sequence
 from typing import Any
 
 from clausework.errors import InputError
 from clausework.experiments.planning.fingerprint import short_hash
 from clausework.experiments.planning.plan import Row, Trial
-from clausework.experiments.running.environment import machine
+from clausework.experiments.planning.staleness import as_column
+from clausework.experiments.privacy import is_telling, without_paths
+from clausework.experiments.running.environment import host_and_cpu, machine
 from clausework.methods.execution import Question
 from clausework.methods.outcome import Outcome, Status, format_count
-from clausework.methods.tasks import perform
+from clausework.methods.plugins import users_code
+from clausework.methods.recorder import Recorder
+from clausework.user_code import folders_of, scopes_of
 from clausework.worker.client import Worker
-from clausework.worker.job import Job
 from clausework.worker.lanes import in_lanes
 
+_OUR_WORDS = ("status", "ran", "solution", "count", "at_least", "no_effect")
 
-def measure(question: Question, worker: Worker, job: Job[Any] | None = None) -> Row:
+
+def measure(question: Question, worker: Worker) -> Row:
     """What one run gave, as JSON values."""
+    return row_of(question, worker.reports(question.job)) | machine(*host_and_cpu())
+
+
+def row_of(question: Question, reports: Generator[tuple[str, Any], None, None]) -> Row:
+    recorder = Recorder(question)
     try:
-        return {**_columns(perform(question, worker, job)), **machine()}
+        row = _columns(recorder.outcome_after(reports))
     except (InputError, OSError):
         raise
     except Exception as error:  # what a method reported is beyond even the checker
-        return {"status": "error", "reason": f"{type(error).__name__}: {error}", **machine()}
+        row = {"status": "error", "reason": f"{type(error).__name__}: {error}"}
+    code, inputs = users_code(question.method), recorder.inputs
+    read = {*inputs, *(key for scope in scopes_of(code) for key in scope.inputs)}
+    for name, text in row.items():
+        if isinstance(text, str) and name not in _OUR_WORDS:
+            row[name] = _without_values(without_paths(text, folders_of(code)), read)
+    if code and row["status"] == "error" and "unknown" in row.get("reason", ""):
+        inputs["names", ""] = None  # it may have asked for something that is registered later
+    return row | {"loaded": as_column(inputs, code)} if inputs else row
+
+
+def _without_values(text: str, inputs: set[tuple[str, str]]) -> str:
+    """A message may quote a variable that the run read, or that its plug-in read before."""
+    for name, value in os.environ.items():
+        if value in text and is_telling(name, value, ("variable", name) in inputs):
+            text = text.replace(value, f"${name}")
+    return text
 
 
 def _columns(outcome: Outcome) -> Row:

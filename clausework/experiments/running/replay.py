@@ -5,6 +5,7 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -12,14 +13,21 @@ from clausework.errors import InputError
 from clausework.experiments.planning.fingerprint import (
     YOUR_CODE,
     YOUR_FAMILY,
-    edited_files,
     parts_of,
     short_hash,
     what_changed,
 )
 from clausework.experiments.planning.outside import OutsideSolver
-from clausework.experiments.planning.plan import Plan, Row, Trial, fingerprint, planned_rows
+from clausework.experiments.planning.plan import (
+    Plan,
+    Row,
+    Trial,
+    anonymous,
+    fingerprint,
+    planned_rows,
+)
 from clausework.experiments.planning.spec import make_spec
+from clausework.experiments.planning.staleness import changed as changed_inputs
 from clausework.experiments.reporting.results import read_folder
 from clausework.experiments.running.journal import Contents
 from clausework.experiments.running.matching import matched
@@ -33,10 +41,10 @@ from clausework.experiments.running.runner import (
     load_plugins,
     result_folder,
 )
-from clausework.methods.luggage import luggage_of
 from clausework.methods.method import Method
 from clausework.methods.names import resolve
 from clausework.methods.outcome import Outcome
+from clausework.methods.plugins import users_code
 from clausework.methods.tasks import perform
 from clausework.puzzles.base import Puzzle
 from clausework.puzzles.families import family_named
@@ -112,8 +120,9 @@ class _Study:
     ) -> None:
         self.folder, self.contents, self.plan = folder, contents, plan
         self._edited: dict[str, str] | None = None
-        if plugins or code is None:  # a folder that keeps no code knows where it was
-            given = plugins or list(filter(os.path.isfile, plan["plugins"]))
+        if plugins or code is None:  # the first release kept no code, but where it was
+            paths = filter(os.path.isabs, plan["plugins"])
+            given = plugins or list(filter(os.path.isfile, paths))
             self.plugins = list(map(os.path.abspath, load_plugins(given)))
         else:
             self.plugins, self._edited = restore(folder, code)
@@ -133,7 +142,7 @@ class _Study:
         for solver in self.plan["solvers"]:
             section = solver["section"]
             if (section["family"], f"outside/{section['name']}") == (family, name):
-                return OutsideSolver.of(section, Path(solver["directory"]))
+                return OutsideSolver.from_record(solver)
         try:
             return resolve(name, family)
         except InputError as error:
@@ -142,7 +151,7 @@ class _Study:
             raise
 
     def _missing(self, what: str) -> InputError:
-        gone = [path for path in self.plan["plugins"] if not os.path.isfile(path)]
+        gone = [p for p in self.plan["plugins"] if not (os.path.isabs(p) and os.path.isfile(p))]
         origin = "a plug-in, a script or a package that is missing"
         if gone and self._edited is None:
             origin = f"a plug-in that is missing ({', '.join(gone)})"
@@ -153,10 +162,10 @@ class _Study:
         parts, then = parts_of(method), self.plan["code"][method.family].get(method.name, {})
         if (edited := self._edited) is None:
             results = (result for run in runs for result in self.contents.runs.get(run, ()))
-            edited = edited_files(method, results)
-        else:  # a copy spells differently after a move or a pickle, so its files tell instead
-            parts |= {name: then[name] for name in _USERS_PARTS if name in then}
-        files = edited.items() if luggage_of(method).code else ()
+            return parts | changed_inputs(results, users_code(method))
+        # A copy may have other digests than its original, so its files tell instead.
+        parts |= {name: then[name] for name in _USERS_PARTS if name in then}
+        files = edited.items() if users_code(method) else ()
         return parts | {f"the file {name}": digest for name, digest in files}
 
 
@@ -225,7 +234,8 @@ def _repeat_of(study: _Study) -> Plan:
     instances = [instance for instance in old["instances"] if treatments[instance["family"]]]
     puzzles = {instance["digest"]: study.puzzle(instance) for instance in instances}
     record = {**old, "instances": instances, "treatments": treatments, "code": code, "edited": {}}
-    return _Repeat({**record, "plugins": study.plugins}, puzzles, methods, make_spec([], {}), {})
+    spec = replace(make_spec([], {}), plugins=study.plugins)
+    return _Repeat(anonymous(record, methods.values()), puzzles, methods, spec, {})
 
 
 def _available(study: _Study, names: list[tuple[str, str]]) -> dict[tuple[str, str], Method]:

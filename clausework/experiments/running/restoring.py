@@ -1,20 +1,42 @@
 """Loading the code that a result folder keeps. Nothing else runs or unpickles a folder's files."""
 
+import io
+import linecache
+import logging
+import marshal
 import os
 import pickle
+import pkgutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from clausework.encodings.at_most_one import at_most_one
+from clausework.encodings.registry import encoding
 from clausework.errors import InputError
 from clausework.experiments.planning.fingerprint import PYTHON
-from clausework.experiments.running.keeping import CODE_FOLDER, PICKLE, users_registrations
+from clausework.experiments.planning.staleness import source_digest
+from clausework.experiments.privacy import keyed, path_of
+from clausework.experiments.running.definitions import decorator_arguments
+from clausework.experiments.running.journal import CODE_FOLDER
 from clausework.loading import load_entry_points
-from clausework.methods.plugins import load_into_home
-from clausework.registry import Registration, register_only
-from clausework.user_code import CLAIMS, Claim, Home, content_of, source_digest, watching_loads
+from clausework.methods.plugins import load_into
+from clausework.puzzles.families import family
+from clausework.registry import register_only, registrations
+from clausework.solvers.registry import solver
+from clausework.user_code import Scope, content_of
+from clausework.worker.inputs import ABSENT
 
+_log = logging.getLogger("clausework")
+_PICKLE = "definitions.pickle"
+#: By the class of entry that each made in the release that pickled them.
+_DECORATORS: dict[str, Any] = {
+    "Family": family,
+    "Encoding": encoding,
+    "Solver": solver,
+    "AtMostOneEncoding": at_most_one,
+}
 SUPPLY_IT = "supply the code with --plugin FILE"
 
 
@@ -28,12 +50,11 @@ class Restored(NamedTuple):
 def callers_code_kept() -> Iterator[None]:
     """Afterwards a name means what it did before, whichever version the block registers."""
     load_entry_points()
-    registered, claims = users_registrations(), dict(CLAIMS)
+    registered = registrations()
     try:
         yield
     finally:
-        register_only([*users_registrations(), *registered])
-        CLAIMS.update(claims)
+        register_only([*registrations(), *registered])
 
 
 def restore(folder: Path, record: Mapping[str, Any]) -> Restored:
@@ -41,25 +62,39 @@ def restore(folder: Path, record: Mapping[str, Any]) -> Restored:
     tree = _within(os.path.realpath(folder), os.path.join(CODE_FOLDER, record["name"]))
     for link in filter(Path.is_symlink, Path(tree).rglob("*")):  # an import would follow it
         _within(tree, os.path.relpath(link, tree))
-    sources, edited = {}, {}
+    edited = {}
     for name, digest in record["files"].items():
-        path = _within(tree, name)
-        sources[path] = source = _read(path)
-        if (now := source_digest(source)) != digest:
+        if (now := source_digest(_read(_within(tree, name)))) != digest:
             edited[name] = now
     plugins = {
         _within(tree, plugin["file"]): [_within(tree, name) for name in plugin["folders"]]
         for plugin in record["plugins"]
     }
-    defined, home = [], Home([], sources=sources)
-    if script := record["script"]:
-        home.folders += [_within(tree, name) for name in script["folders"]]
-        defined = _unpickled(_within(tree, PICKLE), script["python"], home)
-    _register(defined, home)  # a plug-in may write for a script's family
+    data = [_within(tree, name) for name in record.get("data", ())]
+    originals = filter(os.path.isabs, (path_of(name, "") for name in record.get("left_out", ())))
+    copies = (*data, *dict.fromkeys(map(os.path.dirname, data)), *originals)
+    working = _within(tree, record["folder"]) if record.get("folder") else None
+    _say_what_is_lacking(record)
+    script = record["script"]
+    pickled = _PickledScript(tree, script) if script else None
+    if pickled:  # a plug-in may write for a script's family, and a script for a plug-in's
+        pickled.register(families=True)
     for path, folders in plugins.items():
-        load_into_home(path, folders)
-    _register(defined, home)  # and a script may have replaced a plug-in's encoding
+        load_into(Scope(folders, copies=copies, working_folder=working), path)
+    if pickled:
+        pickled.register(families=False)
     return Restored(list(plugins), edited)
+
+
+def _say_what_is_lacking(record: Mapping[str, Any]) -> None:
+    for name in record.get("left_out", ()):
+        if not os.path.isabs(path_of(name, "")):  # its author's machine has the original
+            _log.warning("the folder has no copy of the file %s", os.path.basename(name))
+    for name, then in record.get("variables", {}).items():
+        if then == ABSENT and name in os.environ:
+            _log.warning("the code read the variable %s, which was not set then", name)
+        elif then not in (ABSENT, keyed(os.environ.get(name, "\0"))):
+            _log.warning("the code read the variable %s; set it as it was, which is not kept", name)
 
 
 def _within(tree: str, name: str) -> str:
@@ -75,19 +110,72 @@ def _read(path: str) -> bytes:
     return content
 
 
-def _unpickled(path: str, python: str, home: Home) -> list[Registration]:
-    if python != PYTHON:  # another version's bytecode may crash the interpreter
-        cause = f"a script or notebook defined this code, so it needs Python {python}, not {PYTHON}"
-        raise InputError(f"{cause}; or {SUPPLY_IT}, from the source beside it", path)
-    content = _read(path)
-    try:
-        with home.entered(), watching_loads():
-            return [Registration(*found) for found in pickle.loads(content)]
-    except Exception as error:
-        cause = f"cannot load it ({type(error).__name__}: {error})"
-        raise InputError(f"{cause}; {SUPPLY_IT}, from the source beside it", path) from error
+class _Stored:
+    """Stands for one of our own classes or functions in a pickle. Those have changed since."""
+
+    fields: tuple[Any, ...]
+    original = ""
+
+    def __new__(cls, *fields: Any) -> "_Stored":
+        made = super().__new__(cls)
+        made.fields = fields
+        return made
 
 
-def _register(defined: list[Registration], home: Home) -> None:
-    register_only([*users_registrations(), *defined])
-    CLAIMS.update({found.title: Claim(found.code, PICKLE, home) for found in defined})
+class _Unpickler(pickle.Unpickler):
+    _REPLACED = (
+        *("clausework.registry", "clausework.puzzles.families", "clausework.puzzles.atoms"),
+        *("clausework.encodings.registry", "clausework.encodings.at_most_one"),
+        "clausework.solvers.registry",
+    )
+
+    def __init__(self, file: io.BytesIO, tree: str) -> None:
+        super().__init__(file)
+        self._sources = {path.name: path for path in Path(tree).rglob("*.py")}
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) == ("marshal", "loads"):
+            return self._code
+        if module.startswith("clausework."):
+            with suppress(AttributeError):  # a public name stays, wherever it has moved
+                return pkgutil.resolve_name(f"clausework:{name}")
+        if module in self._REPLACED:
+            return type(name, (_Stored,), {"original": name})
+        return super().find_class(module, name)
+
+    def _code(self, marshalled: bytes) -> Any:
+        """With its source at hand, from which a repeat of the study keeps it."""
+        name = (code := marshal.loads(marshalled)).co_filename
+        if copy := self._sources.get(os.path.basename(name)):
+            linecache.cache[name] = 0, None, linecache.getlines(str(copy)), name
+        return code
+
+
+class _PickledScript:
+    """What a script or a notebook had registered, in a folder of the release that pickled it."""
+
+    def __init__(self, tree: str, script: Mapping[str, Any]) -> None:
+        path, python = _within(tree, _PICKLE), script["python"]
+        advice = f"{SUPPLY_IT}, from the source beside it"
+        if python != PYTHON:  # another version's bytecode may crash the interpreter
+            cause = f"a script or notebook defined this code, so it needs Python {python}"
+            raise InputError(f"{cause}, not {PYTHON}; or {advice}", path)
+        self._scope = Scope([*(_within(tree, name) for name in script["folders"]), tree])
+        file = io.BytesIO(_read(path))
+        try:
+            with self._scope.entered():
+                self._entries = [found.fields[2:] for found in _Unpickler(file, tree).load()]
+        except Exception as error:
+            cause = f"cannot load it ({type(error).__name__}: {error})"
+            raise InputError(f"{cause}; {advice}", path) from error
+
+    def register(self, *, families: bool) -> None:
+        for entry, code in self._entries:
+            if (entry.original == "Family") == families:
+                decorator = _DECORATORS[entry.original]
+                known = dict(vars(entry))
+                if families:  # only a subclass of `Puzzle` named parts of its own
+                    parts = known.pop("parts")
+                    known["parts"] = parts if parts.pop("puzzle") is code else {}
+                with self._scope.entered():
+                    decorator(**decorator_arguments(decorator, known))(code)

@@ -1,5 +1,6 @@
 """Making the runs that a result folder lacks."""
 
+import json
 import logging
 import os
 import tempfile
@@ -138,12 +139,16 @@ def result_folder(out: PathLike | None) -> AbstractContextManager[PathLike]:
 def conduct(plan: Plan, folder: Path, how: Execution, *, with_report: bool) -> "pd.DataFrame":
     """Complete the folder's runs, check them, and give them all."""
     interrupted = False
-    with open_journal(folder) as journal:
+    with open_journal(folder, is_temporary=not with_report) as journal:
         plan = plan.after(journal.contents)
         say_what_changed(plan, journal.contents)
         keeper = record_plan(plan, journal)
         try:
             _make_runs(plan, journal, keeper, how)
+            if _mixes_versions(plan, journal.contents):
+                plan = plan.after(journal.contents)
+                say_what_changed(plan, journal.contents)
+                _make_runs(plan, journal, record_plan(plan, journal), how)
         except KeyboardInterrupt:
             interrupted = True
         contents = read_journal(folder) if interrupted else journal.contents
@@ -154,7 +159,7 @@ def conduct(plan: Plan, folder: Path, how: Execution, *, with_report: bool) -> "
 
             write_report(folder, contents, runs, failures)
     if plan.after(contents).record["edited"] != plan.record["edited"]:
-        _log.warning("runs loaded files of yours that differ from those here now; run it again")
+        _log.warning("runs used files or variables that differ from those here now; run it again")
     for caution in cautions(runs, plan.record):
         _log.warning(caution)
     if len(errors := runs[runs["status"] == "error"]):
@@ -168,6 +173,14 @@ def conduct(plan: Plan, folder: Path, how: Execution, *, with_report: bool) -> "
         with keys.located(plan.spec.source) if plan.spec.source else nullcontext():
             raise mistake
     return runs
+
+
+def _mixes_versions(plan: Plan, contents: Contents) -> bool:
+    """Whether something that a method reads changed between two of its runs."""
+    results = ((trial, standing_result(trial.labels, contents) or {}) for trial in plan.trials)
+    columns = {(trial.method.name, result.get("loaded", "{}")) for trial, result in results}
+    found = {(name, *item) for name, column in columns for item in json.loads(column).items()}
+    return len(found) > len({(name, key) for name, key, _ in found})
 
 
 def record_plan(plan: Plan, journal: Journal) -> Keeper:

@@ -1,44 +1,20 @@
-"""Finding the source of a user's code, without running any of it."""
+"""The Python files that a result folder keeps: which they are, and what is left out of them."""
 
 import ast
-import inspect
-import linecache
 import os
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from types import FunctionType, ModuleType
-from typing import Any
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 
-from clausework.experiments.planning.walk import Walk
-from clausework.user_code import (
-    content_of,
-    entered_homes,
-    folders_of,
-    home_of,
-    is_users_path,
-    place_of,
-)
-
-NOTEBOOK = "notebook-cells.py"
-_LONGEST_VALUE = 500
-
-
-def search_path() -> list[str]:
-    """The user's own folders among those that Python imports from."""
-    folders = (os.path.abspath(entry) for entry in sys.path if isinstance(entry, str))
-    return [folder for folder in folders if is_users_path(os.path.join(folder, "_"))]
-
-
-def is_within(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+from clausework.experiments.privacy import HIDDEN, SECRET_NAME, is_personal
+from clausework.user_code import content_of, is_users_path
 
 
 def with_imports(sources: Mapping[str, bytes], folders: Sequence[str]) -> dict[str, bytes]:
-    """These files, and the user's that their import statements name, directly or not.
-
-    That includes a helper which was in memory already, and one which no run got far enough to load.
-    """
-    found, waiting, folders = dict(sources), list(sources), [*folders, *search_path()]
+    """With the user's files that these import: no run may have loaded one that a script had."""
+    found, waiting = dict(sources), list(sources)
     while waiting:
         for path in _imported_by(importer := waiting.pop(), found[importer], folders):
             if path not in found and is_users_path(path) and (text := content_of(path)) is not None:
@@ -48,24 +24,17 @@ def with_imports(sources: Mapping[str, bytes], folders: Sequence[str]) -> dict[s
 
 
 def _imported_by(path: str, source: bytes, folders: Sequence[str]) -> Iterator[str]:
-    try:
-        nodes = ast.walk(ast.parse(source))
-    except (SyntaxError, ValueError, RecursionError):
-        return
-    for node in nodes:
-        if isinstance(node, ast.Import):
+    for node in ast.walk(_parsed(source)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            level, start = getattr(node, "level", 0), getattr(node, "module", None) or ""
+            package = os.path.normpath(os.path.join(path, *[os.pardir] * level))
             for alias in node.names:
-                yield from _files_of(alias.name, folders)
-        elif isinstance(node, ast.ImportFrom):
-            package = os.path.normpath(os.path.join(path, *[os.pardir] * node.level))
-            for alias in node.names:
-                name = f"{node.module}.{alias.name}" if node.module else alias.name
-                yield from _files_of(name, [package] if node.level else folders)
+                parts = f"{start}.{alias.name}".strip(".").split(".")
+                yield from _files_of(parts, [package] if level else folders)
 
 
-def _files_of(module: str, folders: Sequence[str]) -> list[str]:
-    """Its own and those of the packages above it, from the first folder that has any."""
-    parts = module.split(".")
+def _files_of(parts: Sequence[str], folders: Sequence[str]) -> list[str]:
+    """A module's own and those of the packages above it, from the first folder that has any."""
     for folder in folders:
         stems = (os.path.join(folder, *parts[: depth + 1]) for depth in range(len(parts)))
         paths = (stem + ending for stem in stems for ending in (".py", f"{os.sep}__init__.py"))
@@ -74,58 +43,63 @@ def _files_of(module: str, folders: Sequence[str]) -> list[str]:
     return []
 
 
-class _Visit(Walk):
-    """Notes the functions and modules of the user's that some code leads to."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.functions: list[FunctionType] = []
-        self.files: list[str] = []
-
-    def _contents(self, value: Any) -> Any:
-        if isinstance(value, FunctionType):
-            self.functions.append(value)
-            self.files.append(value.__code__.co_filename)
-        elif isinstance(value, ModuleType):
-            self.files.append(place_of(value))
-        return super()._contents(value)
+def _parsed(source: bytes) -> ast.Module:
+    with suppress(SyntaxError, ValueError, RecursionError):
+        return ast.parse(source)
+    return ast.Module([], [])
 
 
-def sources_of_script(code: Sequence[Any]) -> dict[str, bytes]:
-    """By path, the files behind functions and classes that are no plug-in's.
+def without_unused_text(sources: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Without the globals that are set to a secret, a path or a variable which no code can reach.
 
-    The cells of a notebook that hold them make one file, as if that lay in the notebook's folder.
+    >>> print(without_unused_text({"a": b"TOKEN = 'x'\\nN = 3"})["a"].decode())
+    # TOKEN is left out: nothing here uses it.
+    N = 3
     """
-    # Code that came from a result folder brings its sources, and names files that are gone.
-    brought = {path: text for own in code for path, text in home_of(own).sources.items()}
-    fresh, visit = [own for own in code if not home_of(own).sources], _Visit()
-    with entered_homes(fresh):
-        visit.spell(fresh)
-    files, cells = {}, []
-    for name in filter(is_users_path, dict.fromkeys(visit.files)):
-        if name.endswith(".py") and (source := content_of(name)) is not None:
-            files[os.path.abspath(name)] = source
-        elif lines := linecache.getlines(name):
-            cells.append("".join(lines).rstrip() + "\n")
-    folders = folders_of(fresh)
-    if cells:
-        heading = "# For reading: the cells that held the code, and the values that it used.\n"
-        text = "\n\n# %%\n".join([heading + _values_in(visit.functions), *reversed(cells)])
-        path = os.path.join(next(iter(folders), os.getcwd()), NOTEBOOK)
-        files[path] = text.encode(errors="backslashreplace")
-    return brought | with_imports(files, folders)
+    bodies = {path: _parsed(source).body for path, source in sources.items()}
+    idle = {node: ast.unparse(node) for body in bodies.values() for node in body}
+    words = {""}
+    while live := [node for node in idle if _only_defines(node) in words]:
+        words.update(word for node in live for word in re.findall(r"\w+", idle.pop(node)))
+    is_computed = not words.isdisjoint({"getattr", "globals", "vars", "eval", "__dict__"})
+    private = SECRET_NAME if is_computed else rf"{SECRET_NAME}|key\b|environ|getenv|['\"]~?/\w"
+    cleaned = {}
+    for path, body in bodies.items():
+        lines = sources[path].splitlines(keepends=True)
+        spans = {node: range(node.lineno - 1, node.end_lineno or 0) for node in body}
+        uses = Counter(line for span in spans.values() for line in span)
+        for node, span in spans.items():
+            is_unused = node in idle and not isinstance(node, ast.FunctionDef)
+            is_alone = all(uses[line] == 1 for line in span)
+            if is_unused and is_alone and re.search(f"(?i){private}", idle[node]):
+                note = f"# {_only_defines(node)} is left out: nothing here uses it.\n"
+                lines[span.start : span.stop] = [note.encode(), *[b"\n"] * (len(span) - 1)]
+        cleaned[path] = b"".join(lines)
+    return cleaned
 
 
-def _values_in(functions: Sequence[FunctionType]) -> str:
-    """The globals that they name, which any cell may have set."""
-    values: dict[str, Any] = {}
-    for function in functions:
-        codes = [function.__code__]
-        for code in codes:
-            codes += filter(inspect.iscode, code.co_consts)
-            values |= {
-                n: function.__globals__[n] for n in code.co_names if n in function.__globals__
-            }
-    plain = (int, float, str, tuple, list, set, frozenset, dict)
-    lines = (f"{name} = {value!r}" for name, value in values.items() if type(value) in plain)
-    return "".join(f"# {line[:_LONGEST_VALUE]}\n" for line in lines)
+def _only_defines(node: ast.stmt) -> str:
+    """The name that the statement sets, if it has no other effect and needs no other global."""
+    match node:
+        case ast.FunctionDef(name=name, decorator_list=[], args=arguments):
+            defaults = filter(None, (*arguments.defaults, *arguments.kw_defaults))
+            return name if all(isinstance(each, ast.Constant) for each in defaults) else ""
+        case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value) if value:
+            needs = {each.id for each in ast.walk(value) if isinstance(each, ast.Name)}
+            return name if needs <= {"os", "environ", "getenv", "Path", "pathlib"} else ""
+    return ""
+
+
+def without_folders(source: bytes, folders: Iterable[str]) -> bytes:
+    """Without the way to these folders and to the home folder. A replay finds its copies by name.
+
+    >>> without_folders(b"open('/data/ann/sets/w.txt')", ["/data/ann/sets"])
+    b"open('.../sets/w.txt')"
+    """
+    short = {f: "" if is_personal(n := os.path.basename(f)) else f"/{n}" for f in folders}
+    above = (str(parent) for folder in short for parent in Path(folder).parents)
+    known = [f for f in (*short, *above) if f.count("/") > 1] + [os.path.expanduser("~")]
+    for folder in sorted(set(known) - {"/"}, key=len, reverse=True):
+        pattern = rb"(?<![\w./)}])%s(?![\w.-])" % re.escape(os.fsencode(folder))
+        source = os.fsencode(HIDDEN + short.get(folder, "")).join(re.split(pattern, source))
+    return source

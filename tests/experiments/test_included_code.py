@@ -56,3 +56,13 @@ def test_an_installed_package_can_name_its_own(lab, monkeypatch):
     monkeypatch.syspath_prepend(folder)
     __import__("installed_encodings")
     assert run_here(ROOKS, "sat/outer", "count").count == 6
+
+
+def test_a_name_may_be_computed(lab):
+    text = PLUGIN.replace('amo="again"', 'amo="niaga"[::-1]')
+    text = text.replace('include("inner"', 'include("INNER".lower()')
+    clauses = []
+    for times in (1, 2):
+        in_a_file(lab, text.format(times=times))
+        clauses += clausework.compare(ROOKS, "sat/outer", out="o")["clauses"].tolist()
+    assert clauses[1] - clauses[0] == 6 * 3

@@ -1,0 +1,441 @@
+"""The code of a script or a notebook as a plug-in that can be read.
+
+Running the script again would start its experiment again, and its text may hold anything. So the
+plug-in has just the definitions that the registered functions lead to, with the present values of
+their globals. Each helper module of the script becomes such a file too.
+"""
+
+import ast
+import builtins
+import copy
+import inspect
+import linecache
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from enum import Enum
+from functools import cache, partial
+from pathlib import PurePath
+from textwrap import indent
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+from clausework.experiments.privacy import HIDDEN, SECRET_NAME, holds, is_telling
+from clausework.registry import Registration
+from clausework.user_code import is_users_module, place_of
+from clausework.worker.shipping import CACHED_FUNCTION
+
+MAIN = "definitions"
+_HEADING = "# The definitions that the study used, with the values that their globals had."
+_REBUILT = """def _rebuilt(made, state=None, items=(), pairs=()):
+    if state is not None and hasattr(made, "__setstate__"):
+        made.__setstate__(state)
+    elif state is not None:
+        for part in state if isinstance(state, tuple) else [state]:
+            for name, value in (part or {}).items():
+                object.__setattr__(made, name, value)
+    for item in items:
+        made.append(item)
+    for key, value in pairs:
+        made[key] = value
+    return made"""
+_READING = re.compile(r"(?:environ|getenv)[^\"'\n]*[\"'](\w+)")
+_SETTING = re.compile(rf"(?m)^\s*(\w+)[^=\n]*=.*{_READING.pattern}")
+
+
+class Unwritable(Exception):
+    """Something has no source, and no expression makes it."""
+
+
+def decorator_arguments(decorator: Any, known: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that register an entry again. `known` has its fields and what the decorator kept."""
+    known = dict(known)
+    if "/" in known["name"]:
+        known["kind"], known["name"] = known["name"].split("/")
+    if "tasks" in known:  # that one follows from its function
+        known["tasks"] = tuple(task for task in known["tasks"] if task != "propagate")
+    arguments: dict[str, Any] = {}
+    for name, parameter in inspect.signature(decorator).parameters.items():
+        value = known.get(name, parameter.default)
+        if parameter.kind is parameter.VAR_KEYWORD:
+            arguments |= known.get(name, {})
+        elif value != parameter.default and (value or parameter.default != ()):
+            arguments[name] = value
+    return arguments
+
+
+def as_plugin(defined: Sequence[Registration], base: str) -> tuple[dict[str, bytes], set[str]]:
+    """The files by their paths from `base`, and the variables that stand for withheld values."""
+    writer = _Writer({found.code.__module__ for found in defined}, base)
+    calls = []
+    for found in defined:
+        given = decorator_arguments(found.decorator, {**found.fields, **found.arguments})
+        spelt = {k: repr(v) if type(v) is str else writer.main.of(v) for k, v in given.items()}
+        arguments = ", ".join(f"{name}={value}" for name, value in spelt.items())
+        code = writer.main.of(found.code)
+        calls.append(f"{writer.main.imported('clausework')}.{found.decorator.__name__}")
+        calls[-1] += f"({arguments})({code})"
+    writer.finish()
+    writer.main.statements += calls
+    return {file.path: file.text() for file in writer.files.values()}, writer.variables
+
+
+class _Writer:
+    def __init__(self, registering: set[str], base: str) -> None:
+        self.base, self._registering = base, registering
+        self.files: dict[str, _File] = {}
+        self.main = self.file_of("__main__")
+        self.variables: set[str] = set()
+        #: Every identifier and string of the definitions so far.
+        self.words: set[str] = set()
+        #: The helpers that are used as modules, and so may be asked for any of those words.
+        self.modules: dict[str, ModuleType] = {}
+        self.waiting: list[Callable[[], None]] = []
+        #: The statements that set a name from a variable: the name, and the variable's.
+        self.settings = set(_SETTING.findall(text := _scripts_text()))
+        read = set(_READING.findall(text))
+        self.withheld = {k: v for k, v in os.environ.items() if is_telling(k, v, k in read)}
+
+    def file_of(self, module: str) -> "_File":
+        name = MAIN if module == "__main__" or module in self._registering else module
+        if name not in self.files:
+            self.files[name] = _File(name, self)
+        return self.files[name]
+
+    def finish(self) -> None:
+        """Bodies need their globals only when they run, so those come after the definitions."""
+        known = None
+        while self.waiting or known != (known := (len(self.words), len(self.modules))):
+            while self.waiting:
+                self.waiting.pop(0)()
+            for name, module in list(self.modules.items()):
+                for word, value in list(vars(module).items()):
+                    is_computed = "getattr" in self.words and not re.search(
+                        f"(?i){SECRET_NAME}", word
+                    )
+                    if (word in self.words or is_computed) and not word.startswith("__"):
+                        self.file_of(name).bind(word, value)
+
+
+class _File:
+    """One module that is being written."""
+
+    def __init__(self, name: str, writer: _Writer) -> None:
+        self.name, self._writer = name, writer
+        is_package = hasattr(sys.modules.get(name), "__path__")
+        self.path = name.replace(".", "/") + ("/__init__.py" if is_package else ".py")
+        self.statements: list[str] = []
+        self._imports: dict[str, None] = {}
+        self._bound: dict[str, Any] = {}
+        #: By `id`, the name of each value that has one.
+        self._names: dict[int, tuple[str, Any]] = {}
+        self._unfinished: set[int] = set()
+
+    def text(self) -> bytes:
+        imports = sorted(self._imports, key=lambda line: "__future__" not in line)
+        text = "\n\n".join(filter(None, [_HEADING, "\n".join(imports), *self.statements])) + "\n"
+        return text.encode(errors="backslashreplace")
+
+    def imported(self, module: str) -> str:
+        alias = module if module == "clausework" else "_" + module.replace(".", "_")
+        self._imports[f"import {module}" + f" as {alias}" * (alias != module)] = None
+        return alias
+
+    def bind(self, name: str, value: Any) -> None:
+        if name in self._bound:
+            if self._bound[name] is not value:
+                raise Unwritable(f"{name} has two meanings")
+            return
+        self._bound[name] = value
+        if isinstance(value, ModuleType) and not is_users_module(value.__name__):
+            self._imports[f"import {value.__name__}" + f" as {name}" * (name != value.__name__)] = (
+                None
+            )
+            for inner in self._writer.words:  # such as `xml.dom`, which `import xml` leaves out
+                if f"{value.__name__}.{inner}" in sys.modules:
+                    self.imported(f"{value.__name__}.{inner}")
+        elif (expression := self.of(value, name)) != name:
+            self.statements.append(f"{name} = {expression}")
+            self._names.setdefault(id(value), (name, value)) if _has_identity(value) else None
+
+    def of(self, value: Any, name: str = "") -> str:
+        """An expression for the value, which may get that name."""
+        if id(value) in self._names:
+            return self._names[id(value)][0]
+        if id(value) in self._unfinished:
+            raise Unwritable(f"a {type(value).__name__} holds itself")
+        self._unfinished.add(id(value))
+        try:
+            return self._plain(value, name) or self._code(value, name) or self._object(value)
+        finally:
+            self._unfinished.remove(id(value))
+
+    def _plain(self, value: Any, name: str) -> str | None:
+        kind = type(value)
+        if kind in (int, float, str) and (variable := self._variable_behind(name, str(value))):
+            return f"{kind.__name__}({self._variable(variable)})"
+        if (
+            kind is dict
+            and sum(type(v) is str and os.environ.get(str(k)) == v for k, v in value.items()) > 2
+        ):
+            rest = {k: v for k, v in value.items() if k not in os.environ}
+            return f"{{**{self.of(os.environ)}, **{self.of(rest)}}}"
+        if kind is str:
+            return self._text(value)
+        if isinstance(value, PurePath):
+            return f"{self.imported('pathlib')}.Path({self._text(str(value))})"
+        if kind is float:
+            return repr(value) if value - value == 0 else f"float('{value}')"
+        if value is None or value is ... or kind in (int, bool, bytes, complex, range):
+            return repr(value)
+        if kind is dict:
+            return "{" + ", ".join(f"{self.of(k)}: {self.of(v)}" for k, v in value.items()) + "}"
+        if kind in (set, frozenset):
+            return f"{kind.__name__}([{', '.join(sorted(map(self.of, value)))}])"
+        if kind in (list, tuple):
+            items = ", ".join(map(self.of, value))
+            return f"[{items}]" if kind is list else f"({items}{',' * (len(value) == 1)})"
+        return None
+
+    def _text(self, text: str) -> str:
+        """A path starts from this file, and a value from the environment is read there again."""
+        if os.path.isabs(text) and text.count("/") > 1:
+            if not holds(self._writer.base, path := os.path.normpath(text)):
+                return repr(f"{HIDDEN}/{os.path.basename(text)}")  # a replay finds its copy by name
+            folder = os.path.dirname(os.path.join(self._writer.base, self.path))
+            way = os.path.join("/", os.path.relpath(path, folder), *[""] * text.endswith("/"))
+            return f"{self.imported('os.path')}.dirname(__file__) + {way!r}"
+        for variable, value in self._writer.withheld.items():
+            if value in text:
+                parts = map(self._text, text.split(value))
+                return f" + {self._variable(variable)} + ".join(parts)
+        self._writer.words.add(text)
+        return repr(text)
+
+    def _variable_behind(self, name: str, text: str) -> str | None:
+        own = (v for n, v in self._writer.settings if n == name and os.environ.get(v) == text)
+        return next(own, None) or next(
+            (k for k, v in self._writer.withheld.items() if v == text), None
+        )
+
+    def _variable(self, name: str) -> str:
+        self._writer.variables.add(name)
+        return f"{self.imported('os')}.environ[{name!r}]"
+
+    def _code(self, value: Any, name: str) -> str | None:
+        if isinstance(value, ModuleType):
+            if is_users_module(value.__name__):
+                self._writer.modules[value.__name__] = value
+                return self.imported(self._writer.file_of(value.__name__).name)
+            return self.imported(value.__name__)
+        if isinstance(value, MethodType):
+            return f"{self.of(value.__self__)}.{value.__name__}"
+        if isinstance(value, CACHED_FUNCTION) and is_users_module(value.__module__):
+            return f"{self.of(cache)}({self.of(value.__wrapped__)})"
+        if hasattr(type(value), "targetoptions") or "targetoptions" in getattr(
+            value, "__dict__", ()
+        ):
+            options = self.of(value.targetoptions)
+            return f"{self.imported('numba')}.jit(**{options})({self.of(value.py_func)})"
+        if not isinstance(value, FunctionType | type):
+            return None
+        module = value.__module__ if isinstance(value, type) else value.__globals__.get("__name__")
+        if not is_users_module(module or ""):
+            return self._reference(value, value.__qualname__)
+        if (home := self._writer.file_of(module or "__main__")) is not self:
+            return f"{self.imported(home.name)}.{home.of(value)}"
+        return self._definition(value, name)
+
+    def _reference(self, value: Any, name: str) -> str:
+        if getattr(builtins, name, None) is value:
+            return name
+        modules = ("clausework", getattr(value, "__module__", None), type(value).__module__)
+        for module in filter(None, modules):
+            found: Any = sys.modules.get(module)
+            for part in name.split("."):
+                found = getattr(found, part, None)
+            if found is value:
+                return f"{self.imported(module)}.{name}"
+        raise Unwritable(f"{name} cannot be imported")
+
+    def _object(self, value: Any) -> str:
+        if value is os.environ:
+            return f"{self.imported('os')}.environ"
+        if isinstance(value, Enum):
+            return f"{self.of(type(value))}[{value.name!r}]"
+        if isinstance(value, re.Pattern):
+            return f"{self.imported('re')}.compile({self.of(value.pattern)}, {value.flags})"
+        if isinstance(value, BuiltinFunctionType) and isinstance(value.__self__, ModuleType | None):
+            return self._reference(value, value.__qualname__)
+        if type(value) is partial:
+            parts = (self.of(value.func), self.of(value.args), self.of(value.keywords))
+            return "{}({}, *{}, **{})".format(self.of(partial), *parts)
+        if type(value).__module__ == "numpy" and hasattr(value, "tolist"):
+            array = f"{self.imported('numpy')}.array({self.of(value.tolist())}, '{value.dtype}')"
+            return array if value.ndim else f"{array}[()]"
+        if (name := getattr(value, "_name", None)) and type(value).__module__ == "typing":
+            with suppress(Unwritable):
+                return self._reference(value, name)
+        try:
+            reduced = value.__reduce_ex__(2)
+        except Exception:
+            if hasattr(value, "acquire"):  # a lock has no state that a run needs
+                return f"{self.imported('threading')}.RLock()"
+            raise Unwritable(f"no expression makes a {type(value).__name__}") from None
+        if isinstance(reduced, str):
+            return self._reference(value, reduced)
+        made = f"{self.of(reduced[0])}({', '.join(map(self.of, reduced[1]))})"
+        state, items, pairs = (*reduced[2:], None, None, None)[:3]
+        if state is None and not items and not pairs:
+            return made
+        if _REBUILT not in self.statements:
+            self.statements.insert(0, _REBUILT)
+        return f"_rebuilt({made}, *{self.of((state, list(items or ()), list(pairs or ())))})"
+
+    def _definition(self, value: Any, name: str) -> str:
+        """Decorators of a function are left out: what they made is a value, and written as one."""
+        node, namespace, imports = _source_of(value)
+        own = getattr(node, "name", "_function")
+        is_free = own not in self._bound and namespace.get(own, value) is value
+        name = name or (own if is_free else f"_{own.lstrip('_')}_{len(self._names)}")
+        self._names[id(value)], self._bound[name] = (name, value), value
+        cells = _cells_of(value)
+        if isinstance(value, FunctionType):
+            node.decorator_list = []
+            given = value.__kwdefaults__ or {}
+            node.args.defaults = [ast.Name(self.of(each)) for each in value.__defaults__ or ()]
+            node.args.kw_defaults = [
+                ast.Name(self.of(given[each.arg])) if each.arg in given else None
+                for each in node.args.kwonlyargs
+            ]
+        else:
+            decorators = node.decorator_list
+            node.decorator_list = [d for d in decorators if not _is_ours(d, namespace)]
+        text = ast.unparse(node)
+        self._writer.words.update(re.findall(r"\w+", text))
+        at_once, later = _globals_in(text)
+        for word in ("annotations", *at_once):  # a class does not hold on to its globals
+            if word in imports and (word not in namespace or word == "annotations"):
+                self._imports[imports[word]] = None
+        for word in (word for word in at_once if word in namespace and word not in cells):
+            self.bind(word, namespace[word])
+        for word in (w for w in later if w in namespace and w not in cells and w != "__file__"):
+            self._writer.waiting.append(partial(self.bind, word, namespace[word]))
+        if isinstance(node, ast.Lambda):
+            text = f"{own} = {text}"
+        if cells or name != own:
+            outer = ", ".join(f"{k}={self.of(v)}" for k, v in cells.items() if v is not value)
+            body = indent(f"{text}\nreturn {own}", "    ", lambda line: True)
+            text = f"def _made({outer}):\n{body}\n{name} = _made()"
+        self.statements.append(text)
+        if isinstance(value, FunctionType):
+            self.statements += (f"{name}.{k} = {self.of(v)}" for k, v in vars(value).items())
+        return name
+
+
+def _has_identity(value: Any) -> bool:
+    return not isinstance(value, int | float | str | bytes | tuple | None)
+
+
+def _cells_of(value: Any) -> dict[str, Any]:
+    """What a function, or the methods of a class, have from the function around them."""
+    cells = {}
+    for function in _functions_of(value):
+        for name, cell in zip(
+            function.__code__.co_freevars, function.__closure__ or (), strict=True
+        ):
+            with suppress(ValueError):  # not assigned yet
+                cells[name] = cell.cell_contents
+    return {name: content for name, content in cells.items() if name != "__class__"}
+
+
+def _functions_of(value: Any) -> list[FunctionType]:
+    """For a class, those that its body defines."""
+    if isinstance(value, FunctionType):
+        return [value]
+    inner = (inspect.unwrap(getattr(own, "fget", own)) for own in vars(value).values())
+    functions = (own for own in inner if isinstance(own, FunctionType))
+    return [f for f in functions if f.__code__.co_qualname.startswith(f"{value.__qualname__}.")]
+
+
+def _source_of(value: Any) -> tuple[Any, Mapping[str, Any], dict[str, str]]:
+    """Its syntax tree, its globals, and the import statement behind each name of its file."""
+    module, functions = sys.modules.get(value.__module__), _functions_of(value)
+    namespace = functions[0].__globals__ if functions else getattr(module, "__dict__", {})
+    code = functions[0].__code__ if functions else None
+    for file in [code.co_filename] if code else [place_of(module), *reversed(_cells())]:
+        text = "".join(linecache.getlines(file))
+        for node in _nodes(text):
+            start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+            if isinstance(value, type):
+                is_it = isinstance(node, ast.ClassDef) and node.name == value.__name__
+                is_it &= not code or start <= code.co_firstlineno <= node.end_lineno
+            elif isinstance(node, ast.Lambda):
+                ends = {(line, end) for _, line, _, end in value.__code__.co_positions()}
+                is_it = (value.__code__.co_name, value.__code__.co_firstlineno) == (
+                    "<lambda>",
+                    start,
+                )
+                body = (each for each in ast.walk(node.body) if isinstance(each, ast.expr))
+                is_it &= any((each.end_lineno, each.end_col_offset) in ends for each in body)
+            else:
+                is_it = (node.name, start) == (
+                    value.__code__.co_name,
+                    value.__code__.co_firstlineno,
+                )
+            if is_it:
+                return copy.deepcopy(node), namespace, _imports_in(text)
+    raise Unwritable(f"the source of {value.__qualname__} is not available")
+
+
+def _imports_in(text: str) -> dict[str, str]:
+    found = {}
+    for node in ast.parse(text).body:
+        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+            node.names = [alias]  # type: ignore[attr-defined]
+            found[alias.asname or alias.name.partition(".")[0]] = ast.unparse(node)
+    return found
+
+
+def _cells() -> list[str]:
+    """A notebook keeps them among the sources of tracebacks, without a time of change."""
+    return [name for name, entry in linecache.cache.items() if entry[1:2] == (None,)]
+
+
+@cache
+def _nodes(text: str) -> list[Any]:
+    with suppress(SyntaxError, ValueError):
+        kinds = ast.FunctionDef | ast.ClassDef | ast.Lambda
+        return [node for node in ast.walk(ast.parse(text)) if isinstance(node, kinds)]
+    return []
+
+
+def _is_ours(decorator: ast.expr, namespace: Mapping[str, Any]) -> bool:
+    found = namespace.get(re.split(r"\W", ast.unparse(decorator))[0])
+    name = found.__name__ if isinstance(found, ModuleType) else getattr(found, "__module__", "")
+    return str(name).partition(".")[0] == "clausework"
+
+
+def _globals_in(text: str) -> tuple[list[str], list[str]]:
+    """Those that running a definition needs, and those that the functions in it need."""
+    import symtable
+
+    def walk(table: symtable.SymbolTable, is_late: bool) -> Iterator[tuple[str, bool]]:
+        used = (s for s in table.get_symbols() if s.is_referenced())
+        yield from ((s.get_name(), is_late) for s in used if s.is_global() or not is_late)
+        for inner in table.get_children():
+            is_body = isinstance(inner, symtable.Function) and ".0" not in inner.get_parameters()
+            yield from walk(inner, is_late or is_body)
+
+    # As the body of a function, it may say `nonlocal`.
+    found = list(
+        walk(symtable.symtable(re.sub(r"\bnonlocal\b", "global", text), "", "exec"), False)
+    )
+    return [name for name, late in found if not late], [name for name, late in found if late]
+
+
+def _scripts_text() -> str:
+    modules = (place_of(m) for n, m in list(sys.modules.items()) if is_users_module(n))
+    return "".join(line for file in (*modules, *_cells()) for line in linecache.getlines(file))
