@@ -1,6 +1,7 @@
 """The measure is conflicts, and no search ends by the clock unless that is what is tested."""
 
 import json
+import platform
 import sys
 import time
 from collections import Counter
@@ -241,6 +242,22 @@ def test_mistakes_are_refused_before_any_run(roosts, lab, method, keys, message)
     with pytest.raises(clausework.InputError, match=rf"spec.toml:\d+: .*{message}"):
         clausework.tune(roosts(method, **keys), AMPLE)
     assert not (lab / "out").exists()
+
+
+def test_a_folder_with_a_users_own_files_is_refused(roosts, lab):
+    (mine := lab / "paper" / "runs.csv").parent.mkdir()
+    mine.write_text("mine")
+    with pytest.raises(clausework.InputError, match="not ours"):
+        clausework.tune(roosts("sat/direct:sort=*"), AMPLE, "paper")
+    assert (list(mine.parent.iterdir()), mine.read_text()) == ([mine], "mine")
+
+
+def test_a_folder_names_no_path_and_no_host(roosts, lab, monkeypatch):
+    monkeypatch.setattr("clausework.experiments.reporting.report._images", lambda _: {"svg": b""})
+    clausework.tune(roosts("native/scripted:conflicts=100,50", seeds=2), AMPLE, lab / "out")
+    clausework.report(lab / "out")
+    texts = [path.read_text() for path in (lab / "out").rglob("*") if path.is_file()]
+    assert [text for text in texts if str(lab) in text or f'"{platform.node()}"' in text] == []
 
 
 def test_without_optuna_it_says_what_to_install(roosts, monkeypatch):
