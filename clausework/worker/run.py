@@ -71,9 +71,12 @@ class Run:
         self.conflicts = 0
         #: Kept until the clock is read, so that freeing a large solver is not timed.
         self.held: list[object] = []
-        self._origin = time.perf_counter()
-        self._cpu_origin = _cpu_seconds()
         self._stopped_at: float | None = None
+        self.restart_clock()
+
+    def restart_clock(self) -> None:
+        self._cpu_origin = _cpu_seconds()
+        self._origin = time.perf_counter()
 
     @property
     def seed(self) -> int:

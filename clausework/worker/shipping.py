@@ -41,6 +41,8 @@ CACHED_FUNCTION = type(functools.cache(len))
 #: In the caller, each class that was sent by value, by its `id`; in a child, that `id` by class.
 _SENT: WeakValueDictionary[int, type] = WeakValueDictionary()
 _RECEIVED: dict[type, int] = {}
+#: What a child never frees, since that would be on the clock.
+_KEPT: list[object] = []
 
 
 class Surroundings(NamedTuple):
@@ -79,24 +81,21 @@ class Parcel:
                 preload(module, how=importlib.import_module, recorded=self.measured)
 
     def __call__(self, run: Run) -> Any:
-        """Only a measured run records its inputs."""
-        report = functools.partial(run.send, "inputs")
-        observer = Observer(report, run.suspended, [*PRELOADED], only_imports=not self.measured)
-        self.scope.install()
-        if self.scope.working_folder:
-            os.chdir(self.scope.working_folder)
-        with ExitStack() as hooks:
-            with run.suspended():
-                hooks.enter_context(observer.active())
-                hooks.enter_context(reading_copies(self.scope.copies))
-                report(PRELOADED)
-                function = self._opened(observer, run)
-                run.send("memory", system.resident_bytes(os.getpid()))
-            try:
-                return function(run)
-            finally:
-                with run.untimed():
-                    hooks.close()
+        """Only a measured run records its inputs. The hooks end with the child."""
+        with run.suspended():
+            report = functools.partial(run.send, "inputs")
+            observer = Observer(report, run.suspended, [*PRELOADED], only_imports=not self.measured)
+            self.scope.install()
+            if self.scope.working_folder:
+                os.chdir(self.scope.working_folder)
+            _KEPT.append(hooks := ExitStack())
+            hooks.enter_context(observer.active())
+            hooks.enter_context(reading_copies(self.scope.copies))
+            report(PRELOADED)
+            _KEPT.append(function := self._opened(observer, run))
+            run.send("memory", system.resident_bytes(os.getpid()))
+        run.restart_clock()
+        return function(run)
 
     def _opened(self, observer: Observer, run: Run) -> Callable[[Run], Any]:
         unpickler = pickle.Unpickler(io.BytesIO(self.pickled))
