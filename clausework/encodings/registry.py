@@ -72,10 +72,15 @@ class Encoding:
     @property
     def modules(self) -> tuple[str, ...]:
         """All that `build` may import. A user's function may include any encoding of ours."""
-        decoder = family_named(self.family).modules_of("decoder")
-        others = encodings(self.family) if self.users_code else ()
-        ours = [other.function.__module__ for other in others if not other.users_code]
-        return (_BUILDERS[self.kind][0], "pysat.card", *decoder, *self.needs, *ours)
+        family = family_named(self.family)
+        ours = [f"{package}.*" for package in family.encodings] if self.users_code else []
+        return (
+            _BUILDERS[self.kind][0],
+            "pysat.card",
+            *family.modules_of("decoder"),
+            *self.needs,
+            *ours,
+        )
 
     def accompanied(self, options: Mapping[str, Any]) -> Self:
         return self

@@ -13,6 +13,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from clausework.loading import import_all
+
 Mode = Literal["single", "batch", "experiment"]
 
 _NODES_PER_REPORT = 4096
@@ -45,9 +47,14 @@ class Exhausted(BaseException):
 
 
 def load(module: str) -> Any:
-    """Import a module and, the first time, call its `warm_up()` if it has one."""
-    imported = importlib.import_module(module)
+    """Import a module and, the first time, call its `warm_up()` if it has one.
+
+    `package.*` stands for a package with the modules in it.
+    """
+    imported = importlib.import_module(name := module.removesuffix(".*"))
     if module not in _loaded:
+        if name != module:
+            import_all(name)
         getattr(imported, "warm_up", lambda: None)()
         _loaded.add(module)
     return imported
