@@ -51,10 +51,13 @@ def print_rows(runs: "pd.DataFrame") -> None:
 
 
 def print_runs(runs: "pd.DataFrame") -> None:
+    from clausework.experiments.reporting.remarks import delay_notes
     from clausework.experiments.reporting.rendering import to_text
     from clausework.experiments.reporting.results import brief
 
-    print(to_text(brief(runs)))
+    table = brief(runs)
+    table.attrs["delay_notes"] = delay_notes(runs)
+    print(to_text(table))
     if runs.duplicated(["family", "method"]).any():
         print()
         print_summary(runs)

@@ -6,7 +6,7 @@ goes, and whatever it reported last is what the outcome keeps.
 
 import importlib
 import math
-import os
+import resource
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -61,8 +61,9 @@ def load(module: str) -> Any:
 
 
 def _cpu_seconds() -> float:
-    times = os.times()
-    return time.process_time() + times.children_user + times.children_system
+    # os.times counts in ticks of 10 ms, so a short program would seem to have only waited.
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 class Run:

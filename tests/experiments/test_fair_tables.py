@@ -8,6 +8,7 @@ import pytest
 
 import clausework
 from clausework import Disagreement
+from clausework.cli.runs import print_runs
 from clausework.experiments.reporting import latex, plots, rendering, tables
 from clausework.experiments.reporting.results import to_frame
 from tests.experiments.test_report import STORED
@@ -153,6 +154,11 @@ def test_no_winner_is_named_where_wall_time_was_well_above_cpu_time(unit):
     by_cpu = tables.times(runs, measure="cpu_seconds")
     assert has_bold(by_cpu)
     assert "wall" not in rendering.to_markdown(by_cpu) + rendering.to_markdown(tables.answers(runs))
+
+
+def test_the_terminals_table_of_runs_says_so_too(capsys):
+    print_runs(timed(a=(2, 2), b=(4, 1), instances=1))
+    assert "above CPU time in 1 of 2 runs" in capsys.readouterr().out.splitlines()[-1]
 
 
 def test_a_win_stands_if_no_delay_explains_it():
