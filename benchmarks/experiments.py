@@ -14,9 +14,9 @@ from pathlib import Path
 from random import Random
 
 import clausework
+from clausework.experiments.journal import open_journal
 from clausework.experiments.planning.plan import make_plan
 from clausework.experiments.planning.spec import read_spec
-from clausework.experiments.running.journal import open_journal
 from clausework.worker.system import peak_bytes
 
 SPEC = """

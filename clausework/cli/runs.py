@@ -65,7 +65,7 @@ def print_runs(runs: "pd.DataFrame") -> None:
 
 def print_summary(runs: "pd.DataFrame") -> None:
     from clausework.experiments.reporting.rendering import to_text
-    from clausework.experiments.reporting.tables import summary
+    from clausework.experiments.tables import summary
 
     if not runs.empty:
         print(to_text(summary(runs)))

@@ -1,4 +1,5 @@
-"""From a spec to a paper's tables: `planning`, `running` and `reporting`.
+"""From a spec to a paper's tables.
 
-`tables` and `plots` are public.
+Each imports only those before it: `journal`, `planning`, `reporting` (with the public `tables` and
+`plots`), `running`, `tuning`.
 """

@@ -3,7 +3,7 @@ import pytest
 import clausework
 from clausework.encodings.builder import Builder
 from clausework.encodings.sizes import COUNTER_COLUMNS, SHARED_COLUMNS, counter_size
-from clausework.experiments.reporting import tables
+from clausework.experiments import tables
 from tests.support.running import run_here
 
 

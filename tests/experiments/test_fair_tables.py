@@ -9,7 +9,8 @@ import pytest
 import clausework
 from clausework import Disagreement
 from clausework.cli.runs import print_runs
-from clausework.experiments.reporting import latex, plots, rendering, tables
+from clausework.experiments import plots, tables
+from clausework.experiments.reporting import latex, rendering
 from clausework.experiments.reporting.results import to_frame
 from tests.experiments.test_report import STORED
 from tests.support.rows import frame, row

@@ -8,7 +8,7 @@ from random import Random
 import pandas as pd
 import pytest
 
-from clausework.experiments.reporting import tables
+from clausework.experiments import tables
 from clausework.experiments.reporting.latex import to_latex
 from clausework.experiments.reporting.latex_text import escaped
 from clausework.experiments.reporting.results import to_frame

@@ -10,7 +10,7 @@ import pytest
 
 import clausework
 from clausework import InputError
-from clausework.experiments.reporting import plots, tables
+from clausework.experiments import plots, tables
 from clausework.experiments.reporting.rendering import to_text
 from clausework.experiments.reporting.results import to_frame
 from tests.support.rows import frame, row

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from clausework import InputError
-from clausework.experiments.reporting import tables
+from clausework.experiments import tables
 from clausework.experiments.reporting.results import to_frame
 from tests.support.rows import frame, row
 

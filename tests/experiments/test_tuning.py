@@ -9,8 +9,8 @@ from collections import Counter
 import pytest
 
 import clausework
+from clausework.experiments.journal import Contents, read_journal
 from clausework.experiments.planning.plan import Trial
-from clausework.experiments.running.journal import Contents, read_journal
 from clausework.experiments.tuning.plans import with_sides
 from clausework.experiments.tuning.racing import Checks, race
 from clausework.methods.names import resolve

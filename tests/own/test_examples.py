@@ -10,7 +10,7 @@ from pysat.formula import CNF, WCNF
 from pysat.solvers import Solver
 
 import clausework
-from clausework.experiments.reporting import tables
+from clausework.experiments import tables
 from clausework.registry import register_only
 from tests.support.data import ROOT
 from tests.support.running import cli, cli_json

@@ -14,6 +14,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from clausework.errors import InputError, unknown_name
+from clausework.experiments.journal import Contents
 from clausework.experiments.planning import keys
 from clausework.experiments.planning.fingerprint import parts_of, short_hash
 from clausework.experiments.planning.groups import Groups
@@ -25,7 +26,6 @@ from clausework.experiments.planning.shapes import with_shape
 from clausework.experiments.planning.spec import Spec
 from clausework.experiments.planning.staleness import changed
 from clausework.experiments.privacy import short_names, without_paths
-from clausework.experiments.running.journal import Contents
 from clausework.methods.execution import Question
 from clausework.methods.method import Method
 from clausework.methods.plugins import refuse_clashes, users_code

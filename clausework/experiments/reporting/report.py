@@ -16,9 +16,10 @@ import matplotlib
 import pandas as pd
 
 from clausework.errors import InputError
+from clausework.experiments import tables
+from clausework.experiments.journal import Contents
 from clausework.experiments.planning.plan import Row
 from clausework.experiments.planning.presentation import Presentation
-from clausework.experiments.reporting import tables
 from clausework.experiments.reporting.agreement import failed_checks, is_in_doubt
 from clausework.experiments.reporting.cases import presented
 from clausework.experiments.reporting.local_paths import LocalPaths
@@ -31,7 +32,6 @@ from clausework.experiments.reporting.results import (
     to_frame,
 )
 from clausework.experiments.reporting.sections import PLOT_NAMES, TABLE_NAMES, Plot, Table, sections
-from clausework.experiments.running.journal import Contents
 from clausework.puzzles.files.writing import inside, save_inside
 
 #: Publishers refuse Type 3 fonts. Without dates and random ids, equal runs give equal files.

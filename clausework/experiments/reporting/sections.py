@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from clausework.experiments.reporting import plots, tables
+from clausework.experiments import plots, tables
 from clausework.experiments.reporting.cases import Cases, Name, cases_of, parts
 from clausework.experiments.reporting.measures import Measure
 from clausework.experiments.reporting.ratios import matches

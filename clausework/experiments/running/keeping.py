@@ -20,6 +20,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from clausework.experiments.journal import CODE_FOLDER, Journal
 from clausework.experiments.planning.fingerprint import short_hash
 from clausework.experiments.planning.plan import Plan, Row, Trial
 from clausework.experiments.planning.staleness import (
@@ -36,7 +37,6 @@ from clausework.experiments.privacy import (
     name_of,
 )
 from clausework.experiments.running.definitions import MAIN, Unwritable, as_plugin
-from clausework.experiments.running.journal import CODE_FOLDER, Journal
 from clausework.experiments.running.sources import (
     with_imports,
     without_folders,

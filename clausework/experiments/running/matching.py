@@ -3,10 +3,10 @@
 import logging
 from typing import TYPE_CHECKING
 
+from clausework.experiments.journal import Contents
 from clausework.experiments.planning.plan import Row, planned_rows, title_of
 from clausework.experiments.reporting.agreement import ANSWERED
 from clausework.experiments.reporting.results import standing_result
-from clausework.experiments.running.journal import Contents
 from clausework.puzzles.families import cost_columns
 
 if TYPE_CHECKING:

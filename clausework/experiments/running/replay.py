@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from clausework.errors import InputError
+from clausework.experiments.journal import Contents
 from clausework.experiments.planning.fingerprint import (
     YOUR_CODE,
     YOUR_FAMILY,
@@ -29,7 +30,6 @@ from clausework.experiments.planning.plan import (
 from clausework.experiments.planning.spec import make_spec
 from clausework.experiments.planning.staleness import changed as changed_inputs
 from clausework.experiments.reporting.results import read_folder
-from clausework.experiments.running.journal import Contents
 from clausework.experiments.running.matching import matched
 from clausework.experiments.running.restoring import SUPPLY_IT, callers_code_kept, restore
 from clausework.experiments.running.runner import (

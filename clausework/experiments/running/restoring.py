@@ -15,11 +15,11 @@ from typing import Any, NamedTuple
 from clausework.encodings.at_most_one import at_most_one
 from clausework.encodings.registry import encoding
 from clausework.errors import InputError
+from clausework.experiments.journal import CODE_FOLDER
 from clausework.experiments.planning.fingerprint import PYTHON
 from clausework.experiments.planning.staleness import source_digest
 from clausework.experiments.privacy import keyed, path_of
 from clausework.experiments.running.definitions import decorator_arguments
-from clausework.experiments.running.journal import CODE_FOLDER
 from clausework.loading import load_entry_points
 from clausework.methods.plugins import load_into
 from clausework.puzzles.families import family

@@ -12,6 +12,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from clausework.errors import CheckFailed, Interrupted
+from clausework.experiments.journal import Contents, Journal, open_journal, read_journal
 from clausework.experiments.planning import keys
 from clausework.experiments.planning.fingerprint import what_changed
 from clausework.experiments.planning.plan import Plan, Trial, make_plan, planned_rows
@@ -25,7 +26,6 @@ from clausework.experiments.reporting.results import (
     to_frame,
 )
 from clausework.experiments.running.environment import environment
-from clausework.experiments.running.journal import Contents, Journal, open_journal, read_journal
 from clausework.experiments.running.keeping import Keeper
 from clausework.experiments.running.measuring import measure_here
 from clausework.methods import plugins as plugin_files

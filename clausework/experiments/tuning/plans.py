@@ -12,11 +12,11 @@ from dataclasses import replace
 from typing import Any
 
 from clausework.errors import InputError
+from clausework.experiments.journal import Contents, Journal
 from clausework.experiments.planning.fingerprint import short_hash
 from clausework.experiments.planning.plan import Plan, Row, Trial
 from clausework.experiments.planning.presentation import Presentation
 from clausework.experiments.reporting.intervals import fewest_values
-from clausework.experiments.running.journal import Contents, Journal
 from clausework.experiments.running.keeping import Keeper
 from clausework.experiments.running.runner import record_plan, say_what_changed
 from clausework.experiments.tuning.space import Point, Space

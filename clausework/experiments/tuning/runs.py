@@ -13,10 +13,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import NamedTuple
 
+from clausework.experiments.journal import Journal
 from clausework.experiments.planning.plan import Row, Trial
 from clausework.experiments.reporting.results import standing_result
 from clausework.experiments.running.environment import environment
-from clausework.experiments.running.journal import Journal
 from clausework.experiments.running.measuring import measure
 from clausework.experiments.running.runner import record_run
 from clausework.worker.client import Worker

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clausework.errors import InputError, Interrupted
+from clausework.experiments.journal import open_journal, read_journal
 from clausework.experiments.planning.plan import Plan, Row, Trial, make_plan
 from clausework.experiments.planning.presentation import DEFAULT_MEASURE, refuse_misspelt_measure
 from clausework.experiments.planning.spec import Spec
-from clausework.experiments.running.journal import open_journal, read_journal
 from clausework.experiments.running.runner import (
     PathLike,
     default_folder,
