@@ -5,7 +5,6 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option, Typer
 
 import clausework
-from clausework.console.exits import EXIT_UNDECIDED
 from clausework.console.parameters import (
     AsJson,
     Image,
@@ -15,7 +14,7 @@ from clausework.console.parameters import (
     Timeout,
     with_groups,
 )
-from clausework.console.printing import even_if_interrupted, print_json
+from clausework.console.printing import EXIT_UNDECIDED, even_if_interrupted, print_json
 from clausework.methods.outcome import Status
 from clausework.methods.tasks import require_answer
 from clausework.puzzles.base import Puzzle

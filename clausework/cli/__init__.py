@@ -13,8 +13,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     use_sturdy_streams()
 
     from clausework.cli.app import application_for
-    from clausework.console.exits import EXIT_UNDECIDED, exit_code_of
-    from clausework.console.printing import print_what_is_read
+    from clausework.console.printing import EXIT_UNDECIDED, exit_code_of, print_what_is_read
     from clausework.errors import ClauseworkError
     from clausework.worker.client import POOL
     from clausework.worker.system import require_fork

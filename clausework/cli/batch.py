@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from typer import Exit
 
 from clausework.cli.process import ctrl_c_postponed, is_output_lost
-from clausework.console.exits import EXIT_UNDECIDED, exit_code_of
 from clausework.console.parameters import Reading, Solving
+from clausework.console.printing import EXIT_UNDECIDED, exit_code_of
 from clausework.console.progress import progress_bar
 from clausework.errors import ClauseworkError, InputError
 from clausework.methods.execution import Question

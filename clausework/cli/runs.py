@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from typer import Exit
 
-from clausework.console.exits import EXIT_UNDECIDED
-from clausework.console.printing import print_json
+from clausework.console.printing import EXIT_UNDECIDED, print_json
 from clausework.console.progress import progress_bar
 from clausework.errors import Interrupted
 from clausework.methods.outcome import format_count

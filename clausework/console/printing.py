@@ -1,4 +1,4 @@
-"""Outcomes for people and for scripts. Results go to stdout, messages to stderr."""
+"""Outcomes for people and for scripts, with exit codes. Only results go to standard output."""
 
 import json
 import logging
@@ -9,13 +9,20 @@ from typing import Any, TypeVar, cast
 
 import typer
 
-from clausework.console.exits import EXIT_UNDECIDED
-from clausework.errors import Interrupted
+from clausework.errors import CheckFailed, ClauseworkError, Interrupted, Undecided
 from clausework.methods.outcome import Outcome, Status
 from clausework.methods.tasks import require_answer
 from clausework.puzzles.files.reading import READING_LOG
 
 T = TypeVar("T")
+
+EXIT_CHECK_FAILED, EXIT_BAD_INPUT, EXIT_UNDECIDED = 1, 2, 3
+
+
+def exit_code_of(error: ClauseworkError) -> int:
+    if isinstance(error, CheckFailed):
+        return EXIT_CHECK_FAILED
+    return EXIT_UNDECIDED if isinstance(error, Undecided) else EXIT_BAD_INPUT
 
 
 class _EachLineOnce(logging.Handler):

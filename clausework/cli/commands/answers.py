@@ -9,7 +9,6 @@ from typer import Argument, Exit, Option
 import clausework
 from clausework.cli.app import app
 from clausework.cli.batch import Named, answer_each, read_each
-from clausework.console.exits import EXIT_CHECK_FAILED, EXIT_UNDECIDED
 from clausework.console.parameters import (
     AsJson,
     Image,
@@ -20,7 +19,7 @@ from clausework.console.parameters import (
     Solving,
     with_groups,
 )
-from clausework.console.printing import answer, print_json
+from clausework.console.printing import EXIT_CHECK_FAILED, EXIT_UNDECIDED, answer, print_json
 from clausework.errors import InputError
 
 Proof = Annotated[

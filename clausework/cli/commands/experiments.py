@@ -9,7 +9,6 @@ from typer import Argument, Exit, Option
 import clausework
 from clausework.cli.app import app
 from clausework.cli.runs import conduct, print_plan, print_rows, print_runs, print_summary
-from clausework.console.exits import EXIT_CHECK_FAILED
 from clausework.console.parameters import (
     SETTING_FLAGS,
     AsJson,
@@ -21,7 +20,7 @@ from clausework.console.parameters import (
     flag_group,
     with_groups,
 )
-from clausework.console.printing import print_json
+from clausework.console.printing import EXIT_CHECK_FAILED, print_json
 from clausework.errors import InputError
 
 if TYPE_CHECKING:

@@ -6,7 +6,6 @@ from typer import Exit, Option
 
 import clausework
 from clausework.cli.app import app
-from clausework.console.exits import EXIT_UNDECIDED
 from clausework.console.parameters import (
     AsJson,
     FamilySettings,
@@ -19,7 +18,7 @@ from clausework.console.parameters import (
     Timeout,
     with_groups,
 )
-from clausework.console.printing import even_if_interrupted, print_json
+from clausework.console.printing import EXIT_UNDECIDED, even_if_interrupted, print_json
 
 _TASK_HELP = "solve or unique. By default solve for a puzzle with a cost, and otherwise unique."
 

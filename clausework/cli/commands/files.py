@@ -6,8 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Context, Option
 
 import clausework
-from clausework.cli.app import app
-from clausework.cli.repeats import warn_of_repeat
+from clausework.cli.app import app, warn_of_repeat
 from clausework.console.parameters import (
     AsJson,
     FamilySettings,

@@ -7,7 +7,6 @@ from typer import Argument, Exit, Option
 
 import clausework
 from clausework.cli.app import app
-from clausework.console.exits import EXIT_CHECK_FAILED, EXIT_UNDECIDED
 from clausework.console.parameters import (
     AsJson,
     FamilySettings,
@@ -18,7 +17,7 @@ from clausework.console.parameters import (
     Timeout,
     with_groups,
 )
-from clausework.console.printing import answer, print_json
+from clausework.console.printing import EXIT_CHECK_FAILED, EXIT_UNDECIDED, answer, print_json
 from clausework.errors import Interrupted
 
 _ENCODING_HELP = "NAME[:option=value]..., or with sat/ or z3/ in front."

@@ -9,9 +9,13 @@ from typer import Argument, Exit, Option
 import clausework
 from clausework.cli.app import app
 from clausework.cli.commands.experiments import Out, Settings, Shown
-from clausework.console.exits import EXIT_CHECK_FAILED, EXIT_UNDECIDED
 from clausework.console.parameters import AsJson, Jobs, PluginFiles, with_groups
-from clausework.console.printing import even_if_interrupted, print_json
+from clausework.console.printing import (
+    EXIT_CHECK_FAILED,
+    EXIT_UNDECIDED,
+    even_if_interrupted,
+    print_json,
+)
 
 _MOST_LINES = 10
 #: For starting and ending the interpreter, which the library's clock does not see.
