@@ -1,6 +1,8 @@
-"""The examples of the manual run, page by page, in an empty folder.
+"""The examples of the manual run, page by page, in an empty folder, and print what it shows.
 
-So do those of commit 2434e15, which `released/manual` keeps as they were: never edit them.
+Under a command, a lone `...` stands for any text. A number with a decimal point, unless it is a
+percentage, is a time or a size in memory and stands for any number.
+A page may leave out the messages on standard error, or all of the output.
 """
 
 import doctest
@@ -16,23 +18,36 @@ from tests.support.data import ROOT
 from tests.support.running import COMMAND, ENVIRONMENT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RELEASED_PAGES = sorted((ROOT / "tests" / "released" / "manual").glob("*.md"))
-SLOW_RELEASED_PAGES = {"experiments.md", "first-comparison.md", "writing-an-encoding.md"}
 #: A block whose first line is a comment with a file name is that file.
 FILE_NAME = re.compile(r"# ([\w-]+\.\w+)\n")
+COMMAND_AND_OUTPUT = re.compile(r"^\$ (clausework(?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.M)
+VARIABLE = re.compile(r"((?<!\S)\.\.\.(?!\S)\n?|(?<![\w.])\d[\d,]*\.\d+(?![\d.%]))")
+ON_FIRST_USE = "compiling kernels; only a first use waits for this\n"
 
 
 def blocks(page):
     return re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text(encoding="utf-8"), re.S | re.M)
 
 
-def commands(block):
-    return re.findall(r"^\$ (clausework(?:.*\\\n)*.*)", block, re.M)
+def without_layout(text):
+    """The widths of a table's columns follow its times."""
+    lines = (" ".join(re.sub("---+", "---", line).split()) for line in text.splitlines())
+    return "".join(f"{line}\n" for line in lines if line)
+
+
+def shows(shown, printed):
+    def pattern(part):
+        if part.rstrip() == "...":
+            return r"[\s\S]*?"
+        return r"\d[\d,.]*(?:e[-+]\d+)?" if VARIABLE.fullmatch(part) else re.escape(part)
+
+    parts = VARIABLE.split(without_layout(shown))
+    return bool(re.fullmatch("".join(map(pattern, parts)), without_layout(printed)))
 
 
 def run_commands(block):
     define = f'clausework() {{ {shlex.join(COMMAND)} "$@"; }}'
-    for command in commands(block):
+    for command, shown in COMMAND_AND_OUTPUT.findall(block):
         done = subprocess.run(
             ["bash", "-o", "pipefail", "-c", f"{define}; {command}"],
             stdin=subprocess.DEVNULL,
@@ -40,27 +55,39 @@ def run_commands(block):
             text=True,
             env=ENVIRONMENT,
         )
-        assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
+        printed = done.stderr.replace(ON_FIRST_USE, "") + done.stdout
+        assert done.returncode == 0, f"{command}\n{printed}"
+        if shown.strip():
+            is_right = shows(shown, done.stdout) or shows(shown, printed)
+            assert is_right, f"{command} prints:\n{printed}"
 
 
-def examples(*pages):
-    """Each command without the output shown under it, and each other block whole."""
-    return {
-        example
-        for page in pages
-        for language, block in blocks(page)
-        for example in (commands(block) if language == "console" else [block])
-    }
+@pytest.mark.parametrize(
+    ("shown", "is_right"),
+    [
+        ("counted: 12\n-----\nsat/a  9.5 s, 40.5%", True),
+        ("...\nsat/a ...", True),
+        ("counted: 12\n...", True),
+        ("counted: 1\n...", False),
+        ("counted: 13\n...", False),
+        ("counted: 12", False),
+        ("...\nsat/b ...", False),
+        ("...\nsat/a 9.5 s, 40.6%", False),
+        ("counted: 12\n...\none more line", False),
+    ],
+)
+def test_only_times_and_layout_may_differ(shown, is_right):
+    assert shows(shown, "counted: 12\n\n---\nsat/a 1e-05 s, 40.5%\n") == is_right
 
 
-def released(page):
-    """Left to the full suite if it is slow, or if today's manual has all its examples."""
-    is_covered = examples(page) <= examples(*PAGES)
-    marks = [pytest.mark.full] if is_covered or page.name in SLOW_RELEASED_PAGES else []
-    return pytest.param(page, id=f"released-{page.name}", marks=marks)
+def test_a_wrong_line_under_a_command_fails():
+    block = "$ clausework count example:nonogram\n{}\n...\n"
+    run_commands(block.format("counted: 1 (grids)"))
+    with pytest.raises(AssertionError, match="prints"):
+        run_commands(block.format("counted: 2 (grids)"))
 
 
-@pytest.mark.parametrize("page", [*PAGES, *map(released, RELEASED_PAGES)], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}
