@@ -37,7 +37,7 @@ from .puzzles.files.writing import convert as convert
 from .puzzles.files.writing import write as write
 from .puzzles.jigsaw import Jigsaw as Jigsaw
 from .puzzles.nonogram import Nonogram as Nonogram
-from .solvers.registry import solver as solver
+from .solvers.known_solvers import solver as solver
 from .trust.auditing.auditor import audit as audit
 from .trust.explaining.explainer import explain as explain
 from .trust.export.decoding import decode as decode

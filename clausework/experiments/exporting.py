@@ -24,7 +24,7 @@ from clausework.methods.formula_method import FormulaMethod
 from clausework.puzzles.base import Puzzle
 from clausework.puzzles.files.writing import inside, save_inside
 from clausework.puzzles.validation import whole_number
-from clausework.solvers.registry import ANSWERING_TASKS
+from clausework.solvers.known_solvers import ANSWERING_TASKS
 from clausework.trust.export.encoding import posed_text, usual_format
 from clausework.trust.export.posed import Posed
 from clausework.worker.client import Worker

@@ -9,7 +9,7 @@ from clausework.encodings.registry import Encoded
 from clausework.encodings.sizes import counter_size_of, size_of
 from clausework.methods.formula_setup import FormulaSetup
 from clausework.methods.method import own_values
-from clausework.solvers.registry import ANSWERING_TASKS
+from clausework.solvers.known_solvers import ANSWERING_TASKS
 from clausework.worker.run import Run
 
 

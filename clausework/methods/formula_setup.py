@@ -14,7 +14,7 @@ from clausework.puzzles.base import Puzzle
 from clausework.puzzles.families import family_named
 from clausework.solvers.engines import simplifiers
 from clausework.solvers.engines.session import Engine, engines
-from clausework.solvers.registry import ANSWERING_TASKS, Aid
+from clausework.solvers.known_solvers import ANSWERING_TASKS, Aid
 
 
 @dataclass(frozen=True, kw_only=True)

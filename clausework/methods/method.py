@@ -11,7 +11,7 @@ from clausework.methods.outcome import Verdict
 from clausework.options import Option, options_of, parameter_for, settle, spell
 from clausework.puzzles.base import Puzzle, Solution
 from clausework.registry import is_shipped
-from clausework.solvers.registry import ANSWERING_TASKS, Solver
+from clausework.solvers.known_solvers import ANSWERING_TASKS, Solver
 from clausework.worker.run import Run
 
 T = TypeVar("T")

@@ -6,7 +6,7 @@ from clausework.errors import unknown_name
 from clausework.methods.auto import Auto
 from clausework.methods.method import Algorithm, Method
 from clausework.puzzles.families import family_named
-from clausework.solvers.registry import solvers
+from clausework.solvers.known_solvers import solvers
 
 
 def algorithms(family: str) -> dict[str, Method]:

@@ -12,7 +12,7 @@ from itertools import groupby, product
 
 from clausework.puzzles.nonogram import UNDECIDED, Nonogram, NonogramSolution
 from clausework.puzzles.nonogram.model import Clues, Grid, format_grid
-from clausework.solvers.registry import solver
+from clausework.solvers.known_solvers import solver
 from clausework.worker.run import Run
 
 WHITE, BLACK = 0, 1

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from clausework.solvers.registry import ANSWERING_TASKS
+from clausework.solvers.known_solvers import ANSWERING_TASKS
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,7 +11,7 @@ from clausework.experiments.reporting.cases import Cases, Name, cases_of, parts
 from clausework.experiments.reporting.measures import Measure
 from clausework.experiments.reporting.ratios import matches
 from clausework.experiments.reporting.results import size_parts
-from clausework.solvers.registry import ANSWERING_TASKS
+from clausework.solvers.known_solvers import ANSWERING_TASKS
 
 _SIZE_PARTS = (
     "Shared variables and clauses are part of the totals, but not particular to the encoding. A "

@@ -6,7 +6,7 @@ from typing import Literal
 
 from clausework.puzzles.berlekamp import Berlekamp, BerlekampSolution
 from clausework.solvers.berlekamp import textbook
-from clausework.solvers.registry import Aid, solver
+from clausework.solvers.known_solvers import Aid, solver
 from clausework.worker.run import Run
 
 #: Up to here a native method has a board and a bound of its own within milliseconds.

@@ -15,7 +15,7 @@ from math import comb
 from typing import NamedTuple
 
 from clausework.puzzles.berlekamp import Berlekamp, BerlekampSolution
-from clausework.solvers.registry import solver
+from clausework.solvers.known_solvers import solver
 from clausework.worker.run import Run
 
 #: The pressed rows, and the weight of each column after them.

@@ -25,7 +25,7 @@ from clausework.solvers.jigsaw.native.search import (
 )
 from clausework.solvers.jigsaw.native.stock import Board, Stock
 from clausework.solvers.jigsaw.native.streams import Stream, after, endless
-from clausework.solvers.registry import solver
+from clausework.solvers.known_solvers import solver
 from clausework.worker.run import Run
 
 NEEDS = (

@@ -15,6 +15,7 @@ from functools import partial
 from typing import Any, Literal
 
 from clausework.puzzles.nonogram import Nonogram, NonogramSolution
+from clausework.solvers.known_solvers import solver
 from clausework.solvers.nonogram.native import deduction
 from clausework.solvers.nonogram.native import solver as searching
 from clausework.solvers.nonogram.native.board import FRONTIER, Board
@@ -24,7 +25,6 @@ from clausework.solvers.nonogram.native.methods import count_in_parts
 from clausework.solvers.nonogram.native.plain import PlainBoard
 from clausework.solvers.nonogram.native.search import OutOfWork
 from clausework.solvers.nonogram.native.solver import Guesser
-from clausework.solvers.registry import solver
 from clausework.worker.run import Run
 
 REMAINDER = "clausework.solvers.nonogram.remainder"

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from clausework.errors import Unsupported
 from clausework.puzzles.jigsaw import FLAT, Edges, Jigsaw, JigsawSolution, turned
 from clausework.puzzles.jigsaw.pieces import Cell, neighbour
-from clausework.solvers.registry import solver
+from clausework.solvers.known_solvers import solver
 from clausework.worker.run import Run
 
 #: The cells in the order in which they are filled, each with the pieces to try there.

@@ -17,7 +17,7 @@ from clausework.puzzles.files.dimacs_writer import factor_comments
 from clausework.puzzles.files.reading import PuzzleLike, read
 from clausework.puzzles.files.writing import save
 from clausework.puzzles.validation import one_of, whole_number
-from clausework.solvers.registry import ANSWERING_TASKS
+from clausework.solvers.known_solvers import ANSWERING_TASKS
 from clausework.trust.export.clausal import cnf_text, one_line, opb_text, wcnf_text
 from clausework.trust.export.posed import Posed, build
 from clausework.trust.naming import encoding_named, full_name

@@ -19,7 +19,7 @@ from clausework.solvers.jigsaw.native.search import (
     Searchers,
 )
 from clausework.solvers.jigsaw.native.stock import Board, Stock
-from clausework.solvers.registry import solver
+from clausework.solvers.known_solvers import solver
 from clausework.worker.run import Run
 
 Solutions = Iterator[JigsawSolution]

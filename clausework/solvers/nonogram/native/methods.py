@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import Literal
 
 from clausework.puzzles.nonogram import Nonogram, NonogramSolution
+from clausework.solvers.known_solvers import Aid, solver
 from clausework.solvers.nonogram.native import deduction
 from clausework.solvers.nonogram.native import solver as searching
 from clausework.solvers.nonogram.native.board import Board
 from clausework.solvers.nonogram.native.deduction import Level
-from clausework.solvers.registry import Aid, solver
 from clausework.worker.run import Run
 
 COUNTING = "clausework.solvers.nonogram.native.counting"
