@@ -12,6 +12,8 @@ from clausework.puzzles.families import family_named
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_PRINTABLE_BITS = 10_000
+
 
 class Status(StrEnum):
     """How a run ended. Each equals its word in JSON, such as `"unique"`."""
@@ -85,6 +87,13 @@ class Outcome:
     cpu_seconds: float | None = None
     peak_memory_mb: float | None = None
 
+    def __post_init__(self) -> None:
+        if self.count is not None:
+            object.__setattr__(self, "count", _printable(self.count))
+        if "at_least" in self.learnt:
+            learnt = {**self.learnt, "at_least": _printable(self.learnt["at_least"])}
+            object.__setattr__(self, "learnt", learnt)
+
     @property
     def family(self) -> str:
         return self.puzzle.family
@@ -148,9 +157,20 @@ class Outcome:
         return html(self.draw(), self.family, self.summary())
 
 
+class _LongCount(int):
+    """One that `print`, f-strings and pandas can show, however many digits it has."""
+
+    def __repr__(self) -> str:
+        return format_count(self)
+
+
+def _printable(count: int) -> int:
+    return count if count.bit_length() < _PRINTABLE_BITS else _LongCount(count)
+
+
 def format_count(count: int) -> str:
     """All its digits. Python's own conversion refuses numbers of over 4,300."""
-    if count.bit_length() < 10_000:
+    if count.bit_length() < _PRINTABLE_BITS:
         return str(count)
     from decimal import Decimal
 
@@ -160,4 +180,4 @@ def format_count(count: int) -> str:
 def parse_count(digits: str) -> int:
     from decimal import Decimal
 
-    return int(Decimal(digits))
+    return _printable(int(Decimal(digits)))
