@@ -14,8 +14,8 @@ from clausework.methods import tasks, verification
 from clausework.methods.execution import Question
 from clausework.methods.outcome import Outcome
 from clausework.methods.verification import AnswerLike, Verification
-from clausework.puzzles.base import Solution
 from clausework.puzzles.files.reading import PuzzleLike
+from clausework.puzzles.solutions import Solution
 
 Folder = str | os.PathLike[str]
 

@@ -14,6 +14,7 @@ from clausework.methods.tasks import make_job
 from clausework.puzzles.berlekamp import Berlekamp, BerlekampSolution
 from clausework.puzzles.berlekamp.image import draw_profile
 from clausework.puzzles.berlekamp.model import format_board
+from clausework.puzzles.families import family_of
 from clausework.puzzles.files.reading import PuzzleLike, read
 from clausework.puzzles.validation import one_of, parse_size
 from clausework.solvers.berlekamp import textbook
@@ -45,7 +46,7 @@ MAX_BULBS_WITH_MATRICES = 2500
 def read_board(source: PuzzleLike, presses: int | None = None) -> Berlekamp:
     puzzle = read(source, family="berlekamp")
     if not isinstance(puzzle, Berlekamp):
-        raise InputError(f"this needs a berlekamp board, not a {puzzle.family} puzzle")
+        raise InputError(f"this needs a berlekamp board, not a {family_of(puzzle).name} puzzle")
     return puzzle.with_settings(presses=presses)
 
 

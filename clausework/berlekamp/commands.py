@@ -17,7 +17,6 @@ from clausework.console.parameters import (
 from clausework.console.printing import EXIT_UNDECIDED, even_if_interrupted, print_json
 from clausework.methods.outcome import Status
 from clausework.methods.tasks import require_answer
-from clausework.puzzles.base import Puzzle
 from clausework.puzzles.files import images
 
 _BOARD_HELP = "A file, FILE#N, - for standard input, or example:berlekamp."
@@ -29,7 +28,7 @@ Lit = Annotated[str | None, Option(help="The symbol or sign of a lit bulb.")]
 berlekamp = Typer(no_args_is_help=True, rich_markup_mode=None)
 
 
-def _read(name: str, format: str | None, lit: str | None) -> Puzzle[Any]:
+def _read(name: str, format: str | None, lit: str | None) -> Any:
     return clausework.read(name, family="berlekamp", format=format, lit=lit)
 
 

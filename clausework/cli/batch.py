@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from typer import Exit
 
@@ -20,7 +20,8 @@ from clausework.methods.execution import Question
 from clausework.methods.names import resolve
 from clausework.methods.outcome import ERRORS, Outcome, Status
 from clausework.methods.tasks import make_request, no_effect_warning, perform, posed
-from clausework.puzzles.base import Puzzle
+from clausework.puzzles.conventions import convention_name
+from clausework.puzzles.families import family_of
 from clausework.puzzles.files.reading import read_all
 from clausework.puzzles.validation import whole_number
 from clausework.worker.client import Worker
@@ -37,7 +38,7 @@ _Result = Outcome | ClauseworkError
 class Named(NamedTuple):
     name: str
     #: Or why its file gave none.
-    puzzle: Puzzle[Any] | ClauseworkError
+    puzzle: object | ClauseworkError
 
 
 def read_each(names: Sequence[str], reading: Reading) -> list[Named]:
@@ -90,8 +91,8 @@ def _questions(
             questions.append(puzzle)
             continue
         try:
-            puzzle.convention(request.convention)
-            method = method_for(puzzle.family)
+            convention_name(puzzle, request.convention)
+            method = method_for(family_of(puzzle).name)
             questions.append(Question(posed(puzzle, how.settings), method, request))
         except ClauseworkError as error:
             refusals.append(error)

@@ -12,7 +12,6 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from clausework.methods.plugins import load_plugins
-from clausework.puzzles.base import Puzzle
 from clausework.puzzles.families import Flag, families, family_named
 from clausework.puzzles.files.reading import read
 
@@ -71,7 +70,7 @@ class Reading(_ReadingFlags):  # type: ignore[misc, valid-type]
     def options(self) -> dict[str, Any]:
         return asdict(self)
 
-    def puzzle(self, name: str) -> Puzzle[Any]:
+    def puzzle(self, name: str) -> object:
         return read(name, **self.options)
 
 
@@ -82,7 +81,7 @@ def reading_of(name: str) -> Any:
     class FamilyReading(flag_group(family_named(name).reading)):  # type: ignore[misc]
         format: FormatName = None
 
-        def puzzle(self, source: str) -> Puzzle[Any]:
+        def puzzle(self, source: str) -> object:
             return read(source, family=name, **asdict(self))
 
     return FamilyReading

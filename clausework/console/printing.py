@@ -12,6 +12,7 @@ import typer
 from clausework.errors import CheckFailed, ClauseworkError, Interrupted, Undecided
 from clausework.methods.outcome import Outcome, Status
 from clausework.methods.tasks import require_answer
+from clausework.puzzles import display
 from clausework.puzzles.files.reading import READING_LOG
 
 T = TypeVar("T")
@@ -78,10 +79,10 @@ def answer(ask: Callable[[], Outcome], as_json: bool, image: str | None = None) 
 
 def describe(outcome: Outcome) -> str:
     puzzle, pictures = outcome.puzzle, []
-    if not puzzle.fits_a_screen:
+    if not display.fits_a_screen(puzzle):
         pictures += ["(too large to draw here; see --json or --image)"] * bool(outcome.solutions)
     elif outcome.solutions:
-        pictures += map(puzzle.picture, outcome.solutions)
+        pictures += [display.picture(puzzle, solution) for solution in outcome.solutions]
     elif partial := outcome.learnt.get("partial"):
-        pictures.append(puzzle.partial_picture(partial))
+        pictures.append(display.partial_picture(puzzle, partial))
     return "\n\n".join([*pictures, outcome.summary()])

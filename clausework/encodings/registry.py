@@ -15,13 +15,13 @@ from clausework.encodings.at_most_one import (
     at_most_ones,
 )
 from clausework.encodings.builder import Builder
-from clausework.encodings.decoder import Decoder, Models
+from clausework.encodings.decoder import Decoder
 from clausework.encodings.formula import BadLiteral
 from clausework.errors import InputError, Unsupported, unknown_name
 from clausework.loading import import_all
 from clausework.options import Option, options_of, settle
-from clausework.puzzles.base import Puzzle
-from clausework.puzzles.families import family_named
+from clausework.puzzles.families import family_named, family_of
+from clausework.puzzles.rules import features
 from clausework.registry import Registry, checked_name, is_shipped, registrations, words
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -35,14 +35,7 @@ _BUILDERS = {
 
 class Encoded(NamedTuple):
     formula: Builder
-    decoder: Decoder[Any, Any]
-
-
-def count_projections(
-    puzzle: Puzzle[Any], encoded: Encoded, convention: str, models: Models
-) -> int:
-    """The part `count_models` of a family whose solutions are the assignments to `projection`."""
-    return models(encoded.formula, encoded.decoder.projection)
+    decoder: Decoder
 
 
 @dataclass(frozen=True)
@@ -72,28 +65,22 @@ class Encoding:
     @property
     def modules(self) -> tuple[str, ...]:
         """All that `build` may import. A user's function may include any encoding of ours."""
-        family = family_named(self.family)
-        ours = [f"{package}.*" for package in family.encodings] if self.users_code else []
-        return (
-            _BUILDERS[self.kind][0],
-            "pysat.card",
-            *family.modules_of("decoder"),
-            *self.needs,
-            *ours,
-        )
+        packages = family_named(self.family).encodings if self.users_code else ()
+        ours = [f"{package}.*" for package in packages]
+        return (_BUILDERS[self.kind][0], "pysat.card", *self.needs, *ours)
 
     def accompanied(self, options: Mapping[str, Any]) -> Self:
         return self
 
-    def admit(self, puzzle: Puzzle[Any]) -> None:
-        if missing := puzzle.features - self.handles:
+    def admit(self, puzzle: object) -> None:
+        if missing := features(puzzle) - self.handles:
             raise Unsupported(
                 f"the encoding {self.name} cannot handle {', '.join(sorted(missing))}"
             )
 
     def build(
         self,
-        puzzle: Puzzle[Any],
+        puzzle: object,
         options: Mapping[str, Any] | None = None,
         *,
         memory_bytes: int | None = None,
@@ -107,10 +94,9 @@ class Encoding:
             strict=strict, memory_bytes=memory_bytes
         )
         cnf.family, cnf.around_group = self.family, around_group
-        decoder = family_named(self.family).decoder
         try:
             encoded = Encoded(
-                cnf, decoder(puzzle, cnf, self.function(puzzle.as_given, cnf, **options or {}))
+                cnf, Decoder(puzzle, cnf, self.function(puzzle, cnf, **options or {}))
             )
             _ = cnf.groups  # checks the last batch of clauses
         except (Unsupported, MemoryError, ClausesNotAdded):
@@ -145,15 +131,14 @@ def _with_at_most_ones(amo: Option) -> Option:
 
 def include(cnf: Builder, name: str, puzzle: Any, options: Mapping[str, Any]) -> Any:
     """Run the encoding `NAME` or `kind/NAME` on a builder, without the family's shared clauses."""
-    family = getattr(cnf, "family", None) or puzzle.family
+    family = getattr(cnf, "family", None) or family_of(puzzle).name
     known = {_title(other): other for other in encodings(family)}
     tried = (name, f"{cnf.kind}/{name}", f"sat/{name}", f"z3/{name}")
     if (other := next((known[title] for title in tried if title in known), None)) is None:
         raise unknown_name(f"{family} encoding", name, {e.name for e in known.values()})
     if other.kind not in ("sat", cnf.kind):
         raise InputError(f'to include {_title(other)}, an encoding needs kind="{other.kind}"')
-    if isinstance(puzzle, Puzzle):  # a user's plain class has no features
-        other.admit(puzzle)
+    other.admit(puzzle)
     return other.function(puzzle, cnf, **settle(other.options, options, _title(other)))
 
 

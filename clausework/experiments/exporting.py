@@ -21,8 +21,9 @@ from clausework.experiments.planning.spec import DEFAULT_TIMEOUT
 from clausework.experiments.reporting.rendering import to_csv
 from clausework.experiments.running.runner import Disagreement, PathLike, Progress, plan_of
 from clausework.methods.formula_method import FormulaMethod
-from clausework.puzzles.base import Puzzle
+from clausework.puzzles import rules
 from clausework.puzzles.files.writing import inside, save_inside
+from clausework.puzzles.rules import optimises
 from clausework.puzzles.validation import whole_number
 from clausework.solvers.known_solvers import ANSWERING_TASKS
 from clausework.trust.export.encoding import posed_text, usual_format
@@ -100,7 +101,7 @@ def _trials(plan: Plan) -> list[Trial]:
         if isinstance(method := plan.methods[row["family"], row["method"]], FormulaMethod):
             row["task"] = row["task"] if row["task"] in ANSWERING_TASKS else "solve"
             trial = Trial(row, plan.puzzles[row["digest"]], method)
-            row["file"] = _file_name(trial, usual_format(method, trial.puzzle.optimises))
+            row["file"] = _file_name(trial, usual_format(method, optimises(trial.puzzle)))
             trials[row["file"]] = max(trials.get(row["file"], trial), trial, key=_timeout)
     if not trials:
         raise InputError("none of the spec's methods has a formula; name one such as sat/NAME")
@@ -136,26 +137,26 @@ def _attempt(trial: Trial, worker: Worker) -> _Benchmark | ClauseworkError:
     return found.value or Unsupported(f"it could not be built ({found.stopped})")
 
 
-def _benchmark(method: Any, puzzle: Puzzle[Any], with_answer: bool, run: Run) -> _Benchmark:
+def _benchmark(method: Any, puzzle: object, with_answer: bool, run: Run) -> _Benchmark:
     posed, remarks = Posed(method, puzzle, run), []
     if run.request.task == "unique" and with_answer:
         posed.exclude_first_solution()
     elif run.request.task == "unique":
         remarks.append("no solution is excluded: the limits did not suffice to find a first one")
     with run.suspended():
-        text = posed_text(posed, puzzle, usual_format(method, puzzle.optimises), remarks)
+        text = posed_text(posed, puzzle, usual_format(method, optimises(puzzle)), remarks)
         run.progress(benchmark := _Benchmark(lzma.compress(text.encode())))
     if not with_answer:
         return benchmark
     if (cost := posed.least_cost()) is None:
         expected = answer = "UNSAT"
-    elif puzzle.optimises:
+    elif optimises(puzzle):
         expected, answer = str(cost - posed.offset), f"cost {cost}"
     else:
         expected = answer = "SAT"
-    if puzzle.optimises and posed.excluded is not None:
+    if optimises(puzzle) and posed.excluded is not None:
         # An encoding may rule out solutions that cannot be optimal, so the next best may differ.
-        optimum = posed.puzzle.cost(posed.excluded)
+        optimum = rules.cost(posed.puzzle, posed.excluded)
         answer = f"{'a' if cost == optimum else 'no'} second solution of cost {optimum}"
     return benchmark._replace(expected=expected, answer=answer)
 

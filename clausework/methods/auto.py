@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from clausework.methods.method import Method
-from clausework.puzzles.base import Puzzle, Solution
+from clausework.puzzles.solutions import Solution
 from clausework.worker.run import Run
 
 #: Gives the name of a method, and values for its options or, if it names one, its engine's.
@@ -33,7 +33,7 @@ class Auto(Method):
     def foreign_functions(self) -> list[Callable[..., Any]]:
         return [function for method in self.candidates for function in method.foreign_functions]
 
-    def delegate(self, puzzle: Puzzle[Any], run: Run) -> Method:
+    def delegate(self, puzzle: object, run: Run) -> Method:
         name, values = self.choose(puzzle, run) if self.choose else (self.candidates[0].base, {})
         with run.untimed():
             kind, own_name, *engine = name.split("/")

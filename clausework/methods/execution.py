@@ -3,14 +3,17 @@
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from hashlib import blake2b
-from typing import Any
+from itertools import chain
 
-from clausework.errors import CheckFailed, Unsupported
+from clausework.errors import Unsupported
 from clausework.methods.auto import Auto
 from clausework.methods.method import Algorithm, Method
 from clausework.methods.outcome import Status, Verdict
 from clausework.methods.plugins import users_code
-from clausework.puzzles.base import Puzzle, Solution
+from clausework.puzzles.conventions import Convention, convention_name
+from clausework.puzzles.families import ask, family_of
+from clausework.puzzles.rules import Inspector, Rules, optimises, why_unsolvable
+from clausework.puzzles.solutions import Solution
 from clausework.worker.aside import briefly
 from clausework.worker.job import Job
 from clausework.worker.run import Request, Run
@@ -21,7 +24,7 @@ _FIRST_SOLUTIONS, _SECONDS_PER_REPORT = 100, 0.02
 
 @dataclass(frozen=True)
 class Question:
-    puzzle: Puzzle[Any]
+    puzzle: object
     method: Method
     request: Request
     #: For a table: the method runs alone, not spared a plainly unsolvable puzzle, and all that it
@@ -33,32 +36,17 @@ class Question:
 
     @property
     def job(self) -> Job[Verdict]:
-        request = replace(self.request, convention=self.puzzle.convention(self.request.convention))
+        convention = convention_name(self.puzzle, self.request.convention)
+        request = replace(self.request, convention=convention)
         if self.measured:
             request = replace(request, mode="experiment")
         method = self.method
         return Job(self, request, method.name, users_code(method), self.measured, method.needs)
 
 
-class Inspector:
-    """Checks the solutions of one run, all of which must cost the same."""
-
-    def __init__(self, puzzle: Puzzle[Any]) -> None:
-        self.puzzle = puzzle
-        self.cost: int | None = None
-
-    def inspect(self, solution: Solution) -> None:
-        if fault := self.puzzle.fault(solution):
-            raise CheckFailed(f"the checker rejected a solution: {fault}")
-        cost = self.puzzle.cost(solution)
-        if self.cost not in (None, cost):
-            raise CheckFailed(f"solutions of cost {self.cost} and {cost} were both called optimal")
-        self.cost = cost
-
-
 def _answer(question: Question, run: Run) -> Verdict:
     puzzle, method, task = question.puzzle, question.method, run.request.task
-    if cause := puzzle.refusal(task):
+    if cause := ask(puzzle, "why_refused", task):
         raise Unsupported(cause)
     method.admit(puzzle, task)
     if (verdict := method.verdict(puzzle, run)) is not None:
@@ -74,34 +62,33 @@ def _answer(question: Question, run: Run) -> Verdict:
     may_shortcut = isinstance(method, Auto) or not question.measured
     if isinstance(method, Auto):
         method = method.delegate(puzzle, run)
-    if may_shortcut and (reason := puzzle.obstacle()):
+    if may_shortcut and (reason := why_unsolvable(puzzle)):
         method.report_no_effect(run)
         if task == "count":
             return Verdict(Status.COUNTED, reason, 0)
         return Verdict(Status.UNSOLVABLE, reason)
     if task == "count" and (count := method.count(puzzle, run)) is not None:
-        if count and question.measured and isinstance(method, Algorithm) and not puzzle.optimises:
+        if count and question.measured and isinstance(method, Algorithm) and not optimises(puzzle):
             _show_a_solution(puzzle, method, run)
         return Verdict.of_count(count, run.request.limit)
-    run.held.append(solutions := _distinct(puzzle, method.solutions(puzzle, run)))
+    convention = Convention(puzzle, run.request.convention)
+    run.held.append(solutions := _distinct(convention, method.solutions(puzzle, run), run))
     if task == "count":
-        return _count(puzzle, solutions, run)
-    if question.measured and puzzle.as_given is not puzzle:
-        solutions = _past_the_checker(puzzle, solutions, run)
-    return _list(puzzle, solutions, run)
+        return Verdict.of_count(count_listed(puzzle, solutions, run), run.request.limit)
+    if question.measured and not family_of(puzzle).is_shipped:
+        solutions = _past_the_checker(convention.rules, solutions, run)
+    return _list(convention, solutions, run)
 
 
-def _past_the_checker(
-    puzzle: Puzzle[Any], solutions: Iterable[Solution], run: Run
-) -> Iterator[Solution]:
+def _past_the_checker(rules: Rules, solutions: Iterable[Solution], run: Run) -> Iterator[Solution]:
     """The receiver's check counts. This one is for the run to report the checker's files."""
     for solution in solutions:
         with run.suspended():
-            puzzle.fault(solution)
+            rules.fault(solution)
         yield solution
 
 
-def _show_a_solution(puzzle: Puzzle[Any], method: Method, run: Run) -> None:
+def _show_a_solution(puzzle: object, method: Method, run: Run) -> None:
     """A count proves nothing, but one solution refutes every run that says there is none."""
     unheard = Run(replace(run.request, task="solve", limit=1, threads=1))
     if (solution := briefly(run, lambda: next(method.solutions(puzzle, unheard)))) is not None:
@@ -109,16 +96,24 @@ def _show_a_solution(puzzle: Puzzle[Any], method: Method, run: Run) -> None:
             run.send("witness", solution)
 
 
-def _distinct(puzzle: Puzzle[Any], solutions: Iterable[Solution]) -> Iterator[Solution]:
+def _distinct(convention: Convention, found: Iterable[Solution], run: Run) -> Iterator[Solution]:
     """One solution of each identity. Until a second turns up, nothing needs comparing."""
-    solutions = iter(solutions)
+    solutions = iter(found)
     if (first := next(solutions, None)) is None:
         return
     yield first
     seen: set[bytes] = set()
-    for solution in solutions:
-        seen = seen or {_digest(puzzle.identity(first))}
-        if (key := _digest(puzzle.identity(solution))) not in seen:
+    doubts_symmetries = (
+        convention.lists_orbits and not family_of(convention.rules.puzzle).is_shipped
+    )
+    for solution in chain([first], solutions):
+        if doubts_symmetries and len(seen) < _FIRST_SOLUTIONS:
+            with run.untimed():
+                convention.check_images(solution)
+        if solution is first and not seen:
+            continue
+        seen = seen or {_digest(convention.identity(first))}
+        if (key := _digest(convention.identity(solution))) not in seen:
             seen.add(key)
             yield solution
 
@@ -128,11 +123,10 @@ def _digest(identity: Hashable) -> bytes:
     return blake2b(repr(identity).encode(), digest_size=16).digest()
 
 
-def _list(puzzle: Puzzle[Any], solutions: Iterator[Solution], run: Run) -> Verdict:
+def _list(convention: Convention, solutions: Iterator[Solution], run: Run) -> Verdict:
     """The receiver checks what is sent."""
     request, found = run.request, 0
-    convention = puzzle.convention(request.convention)
-    for solution in (v for s in solutions for v in puzzle.variants(s, convention)):
+    for solution in chain.from_iterable(map(convention.variants, solutions)):
         with run.untimed():
             run.send("solution", solution)
         found += 1
@@ -145,23 +139,31 @@ def _list(puzzle: Puzzle[Any], solutions: Iterator[Solution], run: Run) -> Verdi
         return Verdict(Status.UNSOLVABLE)
     if request.task == "unique":
         return Verdict(Status.UNIQUE if found == 1 else Status.MULTIPLE)
-    return Verdict(Status.OPTIMAL if puzzle.optimises else Status.SOLVED)
+    return Verdict(Status.OPTIMAL if convention.rules.optimises else Status.SOLVED)
 
 
-def _count(puzzle: Puzzle[Any], solutions: Iterator[Solution], run: Run) -> Verdict:
+def show_one(rules: Rules, solution: Solution, run: Run) -> None:
+    """Of a count. A cost is part of the answer; otherwise only a table keeps the solution."""
+    run.send("solution" if rules.optimises else "witness", solution)
+
+
+def count_listed(puzzle: object, solutions: Iterable[Solution], run: Run, factor: int = 1) -> int:
+    """Of solutions that differ in their identity. Each counts `factor` times its weight."""
     inspector, total, next_report = Inspector(puzzle), 0, 0.0
-    convention = puzzle.convention(run.request.convention)
-    for index, solution in enumerate(solutions):
-        with run.untimed():
-            inspector.inspect(solution)
-        total += puzzle.weight(solution, convention)
-        if index == 0:
-            with run.untimed():  # a cost is part of the answer
-                run.send("solution" if puzzle.optimises else "witness", solution)
-        if index < _FIRST_SOLUTIONS or run.seconds >= next_report:
+    convention = Convention(puzzle, run.request.convention)
+    try:
+        for index, solution in enumerate(solutions):
+            with run.untimed():
+                inspector.inspect(solution)
+                if index == 0:
+                    show_one(inspector.rules, solution, run)
+            total += factor * convention.weight(solution)
+            if index < _FIRST_SOLUTIONS or run.seconds >= next_report:
+                run.send("checked", total)
+                next_report = run.seconds + _SECONDS_PER_REPORT
+            if run.request.limit is not None and total >= run.request.limit:
+                break
+    finally:
+        if total:
             run.send("checked", total)
-            next_report = run.seconds + _SECONDS_PER_REPORT
-        if run.request.limit is not None and total >= run.request.limit:
-            break
-    run.send("checked", total)
-    return Verdict.of_count(total, run.request.limit)
+    return total

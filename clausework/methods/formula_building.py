@@ -9,6 +9,8 @@ from clausework.encodings.registry import Encoded
 from clausework.encodings.sizes import counter_size_of, size_of
 from clausework.methods.formula_setup import FormulaSetup
 from clausework.methods.method import own_values
+from clausework.puzzles import rules
+from clausework.puzzles.rules import optimises
 from clausework.solvers.known_solvers import ANSWERING_TASKS
 from clausework.worker.run import Run
 
@@ -20,7 +22,7 @@ def build(method: FormulaSetup, puzzle: Any, run: Run) -> Encoded | None:
         run.load(module)
     optimise = method.engine.session.optimise if run.request.task in ANSWERING_TASKS else None
     with run.untimed():
-        running = replace(method, has_cost=puzzle.optimises)
+        running = replace(method, has_cost=optimises(puzzle))
         running.report_no_effect(run, preprocess, encoding.function, optimise)
     if preprocess:
         puzzle = preprocess(puzzle, run, **own_values(preprocess, method.values))
@@ -69,5 +71,5 @@ def sizes(
     if method.encoding.kind != "sat" or not formula.minimises:
         return size
     if bound is None and method.baseline is not None:
-        bound = puzzle.cost(method.baseline.function(puzzle)[0])
+        bound = rules.cost(puzzle, method.baseline.function(puzzle)[0])
     return size if bound is None else size | counter_size_of(formula, bound)

@@ -1,6 +1,6 @@
 """An encoding run by an engine. Every encoding gets its tasks from here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,11 +8,15 @@ from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Model
 from clausework.encodings.registry import Encoded
 from clausework.errors import CheckFailed
-from clausework.methods import formula_building
+from clausework.methods import formula_building, spot_checks
+from clausework.methods.execution import count_listed, show_one
 from clausework.methods.formula_setup import FormulaSetup
-from clausework.methods.model_counting import count_listed, count_solutions
-from clausework.puzzles.base import Solution
-from clausework.puzzles.families import family_named
+from clausework.methods.model_counting import count_solutions
+from clausework.methods.outcome import format_count
+from clausework.puzzles.conventions import Convention
+from clausework.puzzles.families import ask
+from clausework.puzzles.rules import optimises
+from clausework.puzzles.solutions import Solution
 from clausework.solvers.engines.in_parts import PartwiseSession
 from clausework.solvers.engines.propagation import UnitPropagator
 from clausework.solvers.engines.session import Session
@@ -26,34 +30,71 @@ class _Started(NamedTuple):
     model: Model | None
 
 
+def factored(puzzle: Any) -> tuple[Any, int]:
+    """A puzzle with the same models, and how many solutions each of its own stands for."""
+    core, factor = ask(puzzle, "without_free_keys", default=(puzzle, 1))
+    return core, factor
+
+
 @dataclass(frozen=True, kw_only=True)
 class FormulaMethod(FormulaSetup):
     sizes = formula_building.sizes
 
     def encode(self, puzzle: Any, run: Run) -> Encoded | None:
-        return formula_building.build(self, puzzle, run)
+        encoded = formula_building.build(self, puzzle, run)
+        if encoded is not None and run.request.convention is not None:
+            encoded.decoder.convention = Convention(encoded.decoder.puzzle, run.request.convention)
+        return encoded
 
     def solutions(self, puzzle: Any, run: Run) -> Iterator[Solution]:
-        if (started := self._start(puzzle, run)) is None:
+        if (started := self._start(puzzle, run)) is None or started.model is None:
             return
-        (_, decoder), session, model = started
+        (formula, decoder), session, model = started
+        # The convention wants every solution, and the formula has only some of each orbit.
+        restores = formula.broken_symmetry and not decoder.convention.lists_orbits
         while model is not None:
-            solution = decoder.decode(model)
-            yield solution
-            for clause in decoder.blocking(solution):
-                session.add(clause)
+            found = decoder.decode(model)
+            for solution in decoder.convention.orbit(found) if restores else [found]:
+                yield solution
+                for clause in decoder.blocking(solution):
+                    session.add(clause)
             model = session.solve()
+        decoder.require_every_solution()
 
     def count(self, puzzle: Any, run: Run) -> int | None:
-        core, factor = family_named(self.family).decoder.factored(puzzle)
+        core, factor = factored(puzzle)
         if not self.engine.only_counts:
-            if factor == 1:
-                return None
-            return count_listed(core, self.solutions(core, run), factor, run)
+            return (
+                None if factor == 1 else count_listed(core, self.solutions(core, run), run, factor)
+            )
         started = self._start(core, run)
         if started is None or started.model is None:
             return 0
-        return count_solutions(core, started.encoded, started.model, self.engine, run, factor)
+        return self._count_models(started.encoded, started.model, run, factor)
+
+    def _count_models(self, encoded: Encoded, first: Model, run: Run, factor: int) -> int:
+        formula, decoder = encoded
+        solution, rules = decoder.decode(first), decoder.rules
+        with run.untimed():
+            rules.require(solution)
+            show_one(rules, solution, run)
+            run.send("checked", known := factor * decoder.convention.weight(solution))
+        if run.request.limit is not None and known >= run.request.limit:
+            return known
+        if rules.optimises:
+            formula = formula.flat(formula.cost_of(first))
+        if self.foreign_functions:
+            spot_checks.check_models(Encoded(formula, decoder), solution, run)
+
+        def models(counted: Builder, projection: Sequence[int]) -> int:
+            with self.engine.open(counted, run) as session:
+                return session.count(projection)
+
+        if (total := factor * count_solutions(formula, decoder, models)) < known:
+            said, seen = format_count(total), format_count(known)
+            cause = f"{self.engine.name} counts {said} solutions, but there are {seen} or more"
+            raise CheckFailed(cause)
+        return total
 
     def propagate(self, puzzle: Any, run: Run) -> int | None:
         if (encoded := self.encode(puzzle, run)) is None:
@@ -65,27 +106,36 @@ class FormulaMethod(FormulaSetup):
         lower_bound = self._report_baseline(puzzle, run)
         if (encoded := self.encode(puzzle, run)) is None:
             return None
-        session, decode = self._open(puzzle, encoded.formula, run), encoded.decoder.decode
-        if not puzzle.optimises:
+        session, decoder = self._open(puzzle, encoded.formula, run), encoded.decoder
+        if not decoder.rules.optimises:
             return _Started(encoded, session, session.solve())
         if lower_bound is not None:
             session.proved(lower_bound)
-        model = session.optimise(lambda better: run.best(decode(better)), **self.minimising)
+        model = session.optimise(lambda better: run.best(decoder.decode(better)), **self.minimising)
         if model is not None:
             with run.untimed():
-                cost, objective = puzzle.cost(decode(model)), encoded.formula.cost_of(model)
-            if objective != cost and family_named(self.family).model is not None:
-                raise CheckFailed(
-                    f"the least value of its objective is {objective}, but that solution costs "
-                    f"{cost}; the weights of the literals that hold must add up to the cost"
-                )
+                cost = self._checked_optimum(encoded, model, run)
             run.learn(lower_bound=cost)
         return _Started(encoded, session, model)
 
+    def _checked_optimum(self, encoded: Encoded, model: Model, run: Run) -> int:
+        rules, solution = encoded.decoder.rules, encoded.decoder.decode(model)
+        if self.foreign_functions:
+            rules.require(solution)
+        cost, objective = rules.cost(solution), encoded.formula.cost_of(model)
+        if objective != cost:
+            raise CheckFailed(
+                f"the least value of its objective is {objective}, but that solution costs "
+                f"{cost}; the weights of the literals that hold must add up to the cost"
+            )
+        if self.foreign_functions:
+            spot_checks.check_models(encoded, solution, run)
+        return cost
+
     def _open(self, puzzle: Any, formula: Builder, run: Run) -> Session:
         """An engine that optimises by itself gets the disjunction of the parts."""
-        session, prunes = self.engine.session, puzzle.optimises and formula.bound_groups
-        if not puzzle.optimises or session.descends(self.minimising):
+        session, prunes = self.engine.session, optimises(puzzle) and formula.bound_groups
+        if not optimises(puzzle) or session.descends(self.minimising):
             if formula.parts or prunes:
                 return PartwiseSession(self.engine, formula, run)
         elif prunes:

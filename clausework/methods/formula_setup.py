@@ -10,8 +10,8 @@ from clausework.methods.ablation import DROP, Dropped
 from clausework.methods.engine_names import default_engine, engine_named, installed_engines
 from clausework.methods.method import TASKS, Method, changed, format_options, own_values
 from clausework.options import Option, options_of, parameter_for, settle
-from clausework.puzzles.base import Puzzle
 from clausework.puzzles.families import family_named
+from clausework.puzzles.rules import optimises
 from clausework.solvers.engines import simplifiers
 from clausework.solvers.engines.session import Engine, engines
 from clausework.solvers.known_solvers import ANSWERING_TASKS, Aid
@@ -192,9 +192,8 @@ class FormulaSetup(Method):
     def _with_needs(self) -> Self:
         preprocessing = self.preprocessor.needs if self.preprocessor and self.preprocess else ()
         bounding = self.baseline.needs if self.baseline else ()
-        counting = family_named(self.family).modules_of("count_models")
         encoding = self.encoding.accompanied(self.values)
-        needs = (*encoding.modules, *self.engine.needs, *preprocessing, *bounding, *counting)
+        needs = (*encoding.modules, *self.engine.needs, *preprocessing, *bounding)
         simplifying = self.simplifier.needs if self.simplifier else ()
         return replace(self, encoding=encoding, needs=(*needs, *simplifying))
 
@@ -210,11 +209,11 @@ class FormulaSetup(Method):
 
     @property
     def _optimises(self) -> bool:
-        """Whether some puzzles of the family do. Where it depends on them, it is a property."""
-        return family_named(self.family).puzzle.optimises is not False
+        """Whether some puzzles of the family do."""
+        return family_named(self.family).optimises
 
-    def admit(self, puzzle: Puzzle[Any], task: str) -> None:
-        if self.engine.only_optimises and not puzzle.optimises:
+    def admit(self, puzzle: object, task: str) -> None:
+        if self.engine.only_optimises and not optimises(puzzle):
             which = f"this {self.family} puzzle" if self._optimises else f"a {self.family}"
             raise Unsupported(f"{self.engine.name} minimises, and {which} has no cost")
         super().admit(puzzle, task)

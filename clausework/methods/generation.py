@@ -1,8 +1,7 @@
 """Seeded puzzles, with a unique solution if wanted."""
 
-import inspect
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
@@ -10,16 +9,12 @@ from clausework.errors import InputError, Undecided
 from clausework.methods import tasks
 from clausework.methods.outcome import Status
 from clausework.options import options_of, settle
-from clausework.puzzles.base import Puzzle
 from clausework.puzzles.families import family_named, setting_names
+from clausework.puzzles.fields import digest, with_settings
+from clausework.puzzles.sampling import generated, takes_sides
 from clausework.puzzles.validation import parse_size, whole_number
 
 MAX_DRAWS = 10_000
-
-
-def takes_sides(generator: Callable[..., Any]) -> bool:
-    """A generator is `(height, width, rng, **options)`, or else `(rng, **options)`."""
-    return list(inspect.signature(generator).parameters)[:2] == ["height", "width"]
 
 
 def generate(
@@ -30,7 +25,7 @@ def generate(
     unique: bool = False,
     timeout: float | None = None,
     **options: Any,
-) -> Puzzle[Any]:
+) -> Any:
     """A puzzle that depends only on the arguments. `options` are the generator's, or settings.
 
     With `unique`, it is the first one drawn that has one solution; `Undecided` is raised if none
@@ -39,7 +34,7 @@ def generate(
     >>> generate("nonogram", "4x6", seed=1, density=0.6).shape
     (4, 6)
     """
-    generator = family_named(family).generate
+    generator = (declared := family_named(family)).generate
     settings = {name: options.pop(name) for name in setting_names() if name in options}
     own = options_of(generator)
     options |= {name: v for name, v in settings.items() if name in own and v is not None}
@@ -57,12 +52,12 @@ def generate(
     start = time.monotonic()
     refuted: set[str] = set()
     for _ in range(MAX_DRAWS):
-        puzzle = generator(*sides, rng, **values).with_settings(**settings)
+        puzzle = with_settings(generated(declared, *sides, rng, **values), **settings)
         if not unique:
             return puzzle
-        if (digest := puzzle.digest()) in refuted:
+        if (content := digest(puzzle)) in refuted:
             continue
-        refuted.add(digest)
+        refuted.add(content)
         left = timeout and timeout - (time.monotonic() - start)
         outcome = tasks.ask("unique", puzzle, timeout=left) if left is None or left > 0 else None
         if outcome is None or outcome.reason == "timeout":

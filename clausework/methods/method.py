@@ -3,13 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from clausework.errors import InputError, Unsupported
 from clausework.methods import user_solvers
 from clausework.methods.outcome import Verdict
 from clausework.options import Option, options_of, parameter_for, settle, spell
-from clausework.puzzles.base import Puzzle, Solution
+from clausework.puzzles.rules import features
+from clausework.puzzles.solutions import Solution
 from clausework.registry import is_shipped
 from clausework.solvers.known_solvers import ANSWERING_TASKS, Solver
 from clausework.worker.run import Run
@@ -25,7 +27,7 @@ class Method(ABC):
     #: `kind/name`, without options or engine.
     base: str
     tasks: tuple[str, ...] = ANSWERING_TASKS
-    #: The puzzle features that it can deal with; see `Puzzle.features`.
+    #: The puzzle features that it can deal with; see `rules.features`.
     handles: frozenset[str] = frozenset()
     #: Heavy modules that it may `Run.load`. Comparisons load them all beforehand.
     needs: tuple[str, ...] = ()
@@ -85,11 +87,11 @@ class Method(ABC):
         """Whether a pattern that ends in this engine is meant for the method."""
         return False
 
-    def admit(self, puzzle: Puzzle[Any], task: str) -> None:
+    def admit(self, puzzle: object, task: str) -> None:
         """Raise `Unsupported` if the method declares that it cannot do this."""
         if task not in self.tasks:
             raise Unsupported(f"{self.name} does not offer the task {task}")
-        if missing := puzzle.features - self.handles:
+        if missing := features(puzzle) - self.handles:
             raise Unsupported(f"{self.name} cannot handle {', '.join(sorted(missing))}")
 
     def unheeded(self, functions: Sequence[Callable[..., Any]], task: str) -> set[str]:
@@ -141,6 +143,8 @@ class Algorithm(Method):
     lister: Callable[..., Iterable[Solution]]
     counter: Callable[..., int | None] | None = None
     propagator: Callable[..., int | None] | None = None
+    #: The methods whose algorithm or encoding it shares.
+    uses: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, solver: Solver) -> Self:
@@ -153,6 +157,7 @@ class Algorithm(Method):
             lister=solver.function,
             counter=solver.count,
             propagator=solver.propagate,
+            uses=solver.uses,
         )
 
     @property
@@ -179,7 +184,10 @@ class Algorithm(Method):
         if self.counter is None:
             return None
         self.report_no_effect(run, self.counter)
-        return self._call(self.counter, user_solvers.number, puzzle, run)
+        count = self._call(self.counter, user_solvers.number, puzzle, run)
+        if count is not None and self.foreign_functions:
+            user_solvers.check_count(count, partial(self.solutions, puzzle), puzzle, run)
+        return count
 
     def propagate(self, puzzle: Any, run: Run) -> int | None:
         if self.propagator is None:

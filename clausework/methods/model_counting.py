@@ -1,57 +1,150 @@
-"""What counting models has in common for all families. Each solution counts `factor` times."""
+"""Counting solutions, by any convention, with an engine that counts models.
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+Orbits are counted by Burnside's lemma, which needs every solution. An encoding that breaks the
+symmetry keeps only some of each orbit, so unless it is shown to keep exactly one, the images of its
+models are counted.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from clausework.encodings.builder import Builder
-from clausework.encodings.formula import Model
-from clausework.encodings.registry import Encoded
-from clausework.errors import CheckFailed
-from clausework.methods.execution import Inspector
-from clausework.puzzles.base import Puzzle, Solution
-from clausework.puzzles.families import family_named
-from clausework.solvers.engines.session import Engine
-from clausework.worker.run import Run
+from clausework.encodings.decoder import Decoder
+from clausework.errors import CheckFailed, Unsupported
+from clausework.puzzles.conventions import Pair
+from clausework.puzzles.families import UP_TO_SYMMETRY, ask
+from clausework.puzzles.solutions import Key
+
+#: `models(formula, projection)`: how many assignments to those literals extend to a model.
+Models = Callable[[Builder, Sequence[int]], int]
+#: The literal by which a key has a value. A pair without one never holds.
+Shows = Mapping[Pair, int]
+#: Where a symmetry takes each pair.
+Permutation = Mapping[Pair, Pair]
+
+#: Each element of the group takes a count or a refutation.
+MAX_GROUP = 720
 
 
-def _show(puzzle: Puzzle[Any], solution: Solution, run: Run) -> None:
-    run.send("best" if puzzle.optimises else "witness", solution)
+class _Solutions(NamedTuple):
+    """Those that the models of a formula show."""
+
+    formula: Builder
+    shows: Shows
+
+    def counted(self, models: Models) -> int:
+        return models(self.formula, list(self.shows.values()))
 
 
-def count_listed(puzzle: Puzzle[Any], solutions: Iterable[Solution], factor: int, run: Run) -> int:
-    """No two of the solutions may be the same."""
-    inspector, total, convention = Inspector(puzzle), 0, puzzle.convention(run.request.convention)
-    for solution in solutions:
-        with run.untimed():
-            inspector.inspect(solution)
-            if total == 0:
-                _show(puzzle, solution, run)
-            run.send("checked", total := total + factor * puzzle.weight(solution, convention))
-        if run.request.limit is not None and total >= run.request.limit:
-            break
-    return total
+def count_solutions(formula: Builder, decoder: Decoder, models: Models) -> int:
+    """Of a formula that has a model, and whose models are all optimal. It may add to it."""
+    convention = decoder.convention
+    labellings, counts_orbits = (
+        convention.labellings_per_solution,
+        convention.level == UP_TO_SYMMETRY,
+    )
+    decoder.require_every_solution()
+    if not (counts_orbits or formula.broken_symmetry) or not convention.symmetries:
+        return labellings * models(formula, decoder.projection)
+    kept = _Solutions(formula, _shows(formula, decoder))
+    group, is_partial = _group(kept.shows, decoder), convention.has_partial_symmetries
+    if formula.broken_symmetry or is_partial:
+        if (counts_orbits or not is_partial) and _keeps_one_of_each_orbit(kept, group, models):
+            return kept.counted(models) * (1 if counts_orbits else len(group) * labellings)
+        kept = _with_all_images(kept, group)
+    if not counts_orbits:
+        if is_partial:  # the family's own clauses keep out the images that break a rule
+            ask(decoder.puzzle, "shared_clauses", kept.formula, _variables(kept.shows, decoder))
+        return labellings * kept.counted(models)
+    unchanged = sum(_unchanged_by(kept, element).counted(models) for element in group)
+    orbits, rest = divmod(unchanged, len(group))
+    if rest:
+        raise CheckFailed("the encoding leaves out symmetric solutions, but does not declare that")
+    return orbits
 
 
-def count_solutions(
-    puzzle: Puzzle[Any], encoded: Encoded, first: Model, counter: Engine, run: Run, factor: int
-) -> int:
-    """`first` is a model, and an optimal one. It is the only one that the checker gets to see."""
-    solution = encoded.decoder.decode(first)
-    convention = puzzle.convention(run.request.convention)
-    with run.untimed():
-        Inspector(puzzle).inspect(solution)
-        _show(puzzle, solution, run)
-        run.send("checked", known := factor * puzzle.weight(solution, convention))
-    if puzzle.optimises:
-        encoded = encoded._replace(formula=encoded.formula.flat(encoded.formula.cost_of(first)))
-    if run.request.limit is not None and known >= run.request.limit:
-        return known
+def _shows(formula: Builder, decoder: Decoder) -> Shows:
+    shows = {}
+    for key in decoder.convention.shown_keys:
+        for value in decoder.values_of(key):
+            shows[key, value] = formula.all_of(decoder.literals_for(key, value))
+    return shows
 
-    def models(formula: Builder, projection: Sequence[int]) -> int:
-        with counter.open(formula, run) as session:
-            return session.count(projection)
 
-    total = factor * family_named(puzzle.family).count_models(puzzle, encoded, convention, models)
-    if total < known:
-        raise CheckFailed(f"{counter.name} counts {total} solutions, but there are {known} or more")
-    return total
+def _variables(shows: Shows, decoder: Decoder) -> dict[Key, Any]:
+    """In the form that the decoder has them."""
+    by_key: dict[Key, dict[Any, int]] = {}
+    for (key, value), literal in shows.items():
+        by_key.setdefault(key, {})[value] = literal
+    return {k: v[1] if isinstance(decoder.variables[k], int) else v for k, v in by_key.items()}
+
+
+def _group(shows: Shows, decoder: Decoder) -> list[Permutation]:
+    """Every element, the identity first, on all pairs that the shown ones can be moved to."""
+    moves = [symmetry.move for symmetry in decoder.convention.symmetries]
+    pairs, known = list(shows), set(shows)
+    for pair in pairs:
+        new = list(dict.fromkeys(p for move in moves if (p := move(*pair)) not in known))
+        pairs += new
+        known.update(new)
+    elements, seen = [tuple(pairs)], {tuple(pairs)}
+    for element in elements:
+        for move in moves:
+            if (product := tuple(move(*pair) for pair in element)) not in seen:
+                seen.add(product)
+                elements.append(product)
+        if len(elements) > MAX_GROUP:
+            raise Unsupported(f"a model counter can take only {MAX_GROUP} symmetries into account")
+    return [dict(zip(pairs, element, strict=True)) for element in elements]
+
+
+def _moved(shows: Shows, element: Permutation) -> Shows:
+    """The literals that say what the image of the solution is."""
+    return {element[pair]: literal for pair, literal in shows.items()}
+
+
+def _agree(first: Shows, second: Shows) -> Iterator[list[int]]:
+    """Clauses by which both show the same solution."""
+    for one, other in ((first, second), (second, first)):
+        for pair, literal in one.items():
+            yield [-literal, other[pair]] if pair in other else [-literal]
+
+
+def _copy_into(target: Builder, solutions: _Solutions) -> Shows:
+    """Add the formula, on variables of its own."""
+    offset = target.variable_count
+    target.variable_count += solutions.formula.variable_count
+
+    def shifted(literal: int) -> int:
+        return literal + offset if literal > 0 else literal - offset
+
+    target.extend(list(map(shifted, clause)) for clause in solutions.formula.clauses())
+    return {pair: shifted(literal) for pair, literal in solutions.shows.items()}
+
+
+def _unchanged_by(solutions: _Solutions, element: Permutation) -> _Solutions:
+    formula = Builder()
+    shows = _copy_into(formula, solutions)
+    formula.extend(_agree(shows, _moved(shows, element)))
+    return _Solutions(formula, shows)
+
+
+def _keeps_one_of_each_orbit(kept: _Solutions, group: list[Permutation], models: Models) -> bool:
+    """And whether all orbits are as large as the group: no image of a solution is one of them."""
+    for element in group[1:]:
+        formula = Builder()
+        first, second = _copy_into(formula, kept), _copy_into(formula, kept)
+        formula.extend(_agree(first, _moved(second, element)))
+        if models(formula, []):
+            return False
+    return True
+
+
+def _with_all_images(kept: _Solutions, group: list[Permutation]) -> _Solutions:
+    formula = Builder()
+    original, shows = _copy_into(formula, kept), formula.variables("shows", group[0])
+    chosen = formula.block("symmetry", range(len(group)))
+    formula.add(chosen)
+    for literal, element in zip(chosen, group, strict=True):
+        formula.extend([-literal, *clause] for clause in _agree(shows, _moved(original, element)))
+    return _Solutions(formula, shows)

@@ -6,8 +6,9 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from clausework.errors import CheckFailed, Undecided, Unsupported
-from clausework.puzzles.base import Puzzle, Solution
-from clausework.puzzles.families import family_named
+from clausework.puzzles import display, fields
+from clausework.puzzles.families import ask, family_named, family_of
+from clausework.puzzles.solutions import Solution
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -69,7 +70,7 @@ class Seconds:
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    puzzle: Puzzle[Any] = field(repr=False)
+    puzzle: object = field(repr=False)
     #: The full name of the method that ran; for `auto`, the one that it chose.
     method: str
     task: str
@@ -96,7 +97,7 @@ class Outcome:
 
     @property
     def family(self) -> str:
-        return self.puzzle.family
+        return family_of(self.puzzle).name
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints. Counts are decimal strings, since they outgrow 64 bits."""
@@ -104,13 +105,13 @@ class Outcome:
             "family": self.family,
             "method": self.method,
             "task": self.task,
-            **{name: getattr(self.puzzle, name) for name in self.puzzle.settings},
+            **fields.settings_of(self.puzzle),
             "status": str(self.status),
             "reason": self.reason,
             "solutions": [solution.to_json() for solution in self.solutions],
             "count": None if self.count is None else format_count(self.count),
             "convention": self.convention,
-            "projection": self.puzzle.projection,
+            "projection": ask(self.puzzle, "projection_in_words"),
             "seconds": asdict(self.seconds),
             "stats": dict(self.stats),
             **self.learnt,
@@ -123,7 +124,8 @@ class Outcome:
         """Two lines for people: the verdict, then the method with its time and counters."""
         verdict = str(self.status)
         if self.count is not None:
-            projected = f", projected on {self.puzzle.projection}" if self.puzzle.projection else ""
+            shown = ask(self.puzzle, "projection_in_words")
+            projected = f", projected on {shown}" if shown else ""
             verdict += f": {format_count(self.count)} ({self.convention}{projected})"
         elif len(self.solutions) > 1 and self.task == "solve":
             verdict += f": {len(self.solutions)} solutions"
@@ -149,10 +151,10 @@ class Outcome:
         from clausework.puzzles.files.images import html
 
         text = f"<pre>{escape(self.summary())}</pre>"
-        if not self.puzzle.fits_a_screen:
+        if not display.fits_a_screen(self.puzzle):
             return text
         if not family_named(self.family).has("draw"):
-            pictures = (escape(self.puzzle.picture(found)) for found in self.solutions[:2])
+            pictures = (escape(display.picture(self.puzzle, found)) for found in self.solutions[:2])
             return "".join(f"<pre>{picture}</pre>" for picture in pictures) + text
         return html(self.draw(), self.family, self.summary())
 

@@ -6,9 +6,12 @@ from contextlib import closing
 from typing import Any
 
 from clausework.errors import CheckFailed
-from clausework.methods.execution import Inspector, Question
+from clausework.methods.execution import Question
 from clausework.methods.outcome import ERRORS, Outcome, Seconds, Status, Verdict
-from clausework.puzzles.base import Solution
+from clausework.puzzles import rules
+from clausework.puzzles.conventions import Convention, convention_name
+from clausework.puzzles.rules import Inspector, why_unsolvable
+from clausework.puzzles.solutions import Solution
 from clausework.worker.protocol import WORKER_DIED, Ending
 
 #: Like `WORKER_DIED`, no fault of the method's.
@@ -78,7 +81,7 @@ class Recorder:
 
     def _keep_if_cheapest(self, solution: Solution) -> None:
         """It is checked at the end: a search may report thousands."""
-        cost = self.question.puzzle.cost
+        cost = self._inspector.rules.cost
         if "best" not in self._last or cost(solution) <= cost(self._last["best"]):
             self._last["best"] = solution
 
@@ -103,7 +106,7 @@ class Recorder:
             verdict, solutions = Verdict(Status.WRONG, str(fault)), []
         reason, learnt = verdict.reason, dict(self._facts["learnt"])
         if verdict.status == Status.UNSOLVABLE or verdict.count == 0:
-            reason = reason or self._last.get("reason") or puzzle.obstacle()
+            reason = reason or self._last.get("reason") or why_unsolvable(puzzle)
         if no_effect := self._without_effect(verdict):
             learnt["no_effect"] = no_effect
         if solutions and "checked" in self._last:
@@ -112,14 +115,14 @@ class Recorder:
             for stale in ("at_least", "lower_bound", "partial"):
                 learnt.pop(stale, None)
         elif solutions and "lower_bound" in learnt:
-            learnt["gap"] = puzzle.cost(solutions[0]) - learnt["lower_bound"]
+            learnt["gap"] = rules.cost(puzzle, solutions[0]) - learnt["lower_bound"]
         encode = self._encode_seconds + max(0.0, total - self._last.get("encoding", total))
         if question.measured and (self._load_seconds or "loading" in self._last):
             cut_off = max(0.0, total - self._last.get("loading", total))
             learnt["load_seconds"] = round(sum(self._load_seconds) + cut_off, 7)
         convention = question.request.convention
         if question.request.task == "count":
-            convention = puzzle.convention(convention)
+            convention = convention_name(puzzle, convention)
         return Outcome(
             puzzle=puzzle,
             method=self._last.get("ran", question.method.name),
@@ -156,11 +159,13 @@ class Recorder:
         if best is not None:
             Inspector(puzzle).inspect(best)
         solutions = self.solutions or [self._last["best"]]
-        cost = puzzle.cost(solutions[0])
+        cost = rules.cost(puzzle, solutions[0])
         if verdict.status == Status.UNSOLVABLE or verdict.count == 0:
             raise CheckFailed("it found a solution, and then said that there is none")
-        if best is not None and puzzle.cost(best) < cost:
-            raise CheckFailed(f"it called cost {cost} optimal after finding {puzzle.cost(best)}")
+        if best is not None and rules.cost(puzzle, best) < cost:
+            raise CheckFailed(
+                f"it called cost {cost} optimal after finding {rules.cost(puzzle, best)}"
+            )
         if (bound := self._facts["learnt"].get("lower_bound", cost)) > cost:
             raise CheckFailed(f"it claimed the lower bound {bound}, but found cost {cost}")
         if verdict.status.answered and (said := self._facts["learnt"].get("cost", cost)) != cost:
@@ -170,7 +175,8 @@ class Recorder:
         return solutions
 
     def _are_several(self, solutions: list[Solution]) -> bool:
-        return len(solutions) > 1 and len(set(map(self.question.puzzle.identity, solutions))) > 1
+        convention = Convention(self.question.puzzle, self.question.request.convention)
+        return len(solutions) > 1 and len(set(map(convention.identity, solutions))) > 1
 
 
 def _failure(error: Exception) -> Verdict:

@@ -40,4 +40,4 @@ def registered(family: str) -> dict[str, Method]:
 
 def _familys_own(methods: Iterable[Method]) -> list[Method]:
     """`auto` takes a user's method only for a family of theirs."""
-    return [m for m in methods if family_named(m.family).model or not m.foreign_functions]
+    return [m for m in methods if not (m.foreign_functions and family_named(m.family).is_shipped)]

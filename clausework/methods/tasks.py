@@ -13,8 +13,11 @@ from clausework.methods.names import resolve
 from clausework.methods.outcome import ERRORS, Outcome, Status, Verdict
 from clausework.methods.plugins import users_code
 from clausework.methods.recorder import Recorder
-from clausework.puzzles.base import Puzzle, Solution
+from clausework.puzzles import fields
+from clausework.puzzles.conventions import convention_name
+from clausework.puzzles.families import family_of
 from clausework.puzzles.files.reading import PuzzleLike, read
+from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import whole_number
 from clausework.worker.client import POOL, Worker
 from clausework.worker.job import Job
@@ -89,18 +92,18 @@ def make_request(task: str, limit: int | None, settings: Mapping[str, Any]) -> R
     )
 
 
-def posed(source: PuzzleLike, settings: Mapping[str, Any]) -> Puzzle[Any]:
+def posed(source: PuzzleLike, settings: Mapping[str, Any]) -> object:
     """The puzzle, with those of the settings that are a family's own."""
     own = {name: value for name, value in settings.items() if name not in _REQUEST_KEYS}
-    return read(source).with_settings(**own)
+    return fields.with_settings(read(source), **own)
 
 
 def make_question(
     task: str, source: PuzzleLike, method: str, limit: int | None, settings: Mapping[str, Any]
 ) -> Question:
     request, puzzle = make_request(task, limit, settings), posed(source, settings)
-    puzzle.convention(request.convention)
-    return Question(puzzle, resolve(method, puzzle.family), request)
+    convention_name(puzzle, request.convention)
+    return Question(puzzle, resolve(method, family_of(puzzle).name), request)
 
 
 def make_job(

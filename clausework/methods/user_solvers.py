@@ -5,76 +5,84 @@ import reprlib
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
 from clausework.blame import blame, origin
 from clausework.errors import CheckFailed, InputError, Undecided, Unsupported
-from clausework.puzzles.base import Puzzle, Solution
-from clausework.puzzles.families import family_named
+from clausework.puzzles.conventions import Convention
+from clausework.puzzles.rules import Rules
+from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import whole_number
 from clausework.user_code import is_users_module, is_users_path
-from clausework.worker.aside import briefly
 from clausework.worker.run import Run
+
+#: It imports the encodings, which an easy puzzle should not wait for.
+_SPOT_CHECKS = "clausework.methods.spot_checks"
 
 
 def solutions(
-    function: Callable[..., Any], puzzle: Puzzle[Any], run: Run, options: Mapping[str, Any]
+    function: Callable[..., Any], puzzle: object, run: Run, options: Mapping[str, Any]
 ) -> Iterator[Solution]:
-    _accept_best_as_yielded(puzzle, run)
-    found = _yielded(function, puzzle, run, options)
+    _accept_best_as_yielded(rules := Rules(puzzle), run)
+    found = _yielded(function, rules, run, options)
     run.held.append(found)
     for index, solution in enumerate(found):
-        if index == 0 and puzzle.optimises and run.request.limit is not None:
-            _refuse_if_bettered(solution, found, puzzle, run)
+        if index == 0 and rules.optimises:
+            with run.untimed():
+                if rules.check(solution):
+                    # A list to its end meets the later solutions anyway.
+                    rest = iter(()) if run.request.limit is None else found
+                    run.load(_SPOT_CHECKS).check_optimum(rules, solution, rest, run)
         yield solution
 
 
 def number(
-    function: Callable[..., Any], puzzle: Puzzle[Any], run: Run, options: Mapping[str, Any]
+    function: Callable[..., Any], puzzle: object, run: Run, options: Mapping[str, Any]
 ) -> int | None:
     """What a solver's `count` or `propagate` gives."""
-    _accept_best_as_yielded(puzzle, run)
+    _accept_best_as_yielded(Rules(puzzle), run)
     with _running(function, run):
-        result = function(puzzle.as_given, run, **options)
+        result = function(puzzle, run, **options)
         return None if result is None else whole_number(result, "what it returns", 0)
 
 
-def _accept_best_as_yielded(puzzle: Puzzle[Any], run: Run) -> None:
+def check_count(
+    count: int, listed: Callable[[Run], Iterable[Solution]], puzzle: object, run: Run
+) -> None:
+    if run.request.limit is None or count < run.request.limit:
+        unheard = Run(replace(run.request, task="solve", limit=None, threads=1))
+        convention = Convention(puzzle, run.request.convention)
+        run.load(_SPOT_CHECKS).check_count(convention, count, lambda: listed(unheard), run)
+
+
+def _accept_best_as_yielded(rules: Rules, run: Run) -> None:
     def best(solution: object) -> None:
         with run.untimed():
-            if fault := puzzle.fault(copy := _copied(puzzle, solution)):
-                raise CheckFailed(f"the checker rejected a solution: {fault}")
+            rules.require(copy := rules.accept(solution))
             Run.best(run, copy)
 
     run.best = best  # type: ignore[method-assign]
 
 
 def _yielded(
-    function: Callable[..., Any], puzzle: Puzzle[Any], run: Run, options: Mapping[str, Any]
+    function: Callable[..., Any], rules: Rules, run: Run, options: Mapping[str, Any]
 ) -> Iterator[Solution]:
     with _running(function, run):
-        source = function(puzzle.as_given, run, **options)
+        source = function(rules.puzzle, run, **options)
         if isinstance(source, Set | Mapping) or not isinstance(source, Iterable):
             raise InputError(f"it must yield its solutions, not return {reprlib.repr(source)}")
         for value in source:
             with run.untimed():
                 try:
-                    solution = _copied(puzzle, value)
+                    solution = rules.accept(value)
                 except InputError as error:
                     if error.file or (frame := getattr(source, "gi_frame", None)) is None:
                         raise
                     cause = f"it yields {reprlib.repr(value)}, but {error.cause}"
                     raise InputError(cause, frame.f_code.co_filename, frame.f_lineno) from None
             yield solution
-
-
-def _copied(puzzle: Puzzle[Any], value: Any) -> Solution:
-    """A solution that shares nothing with the solver, which may fill the same buffer again."""
-    family = family_named(puzzle.family)
-    if isinstance(value, Solution) and not isinstance(value, Set):
-        return type(value).from_json(value.to_json())
-    return family.from_solver(puzzle, value)
 
 
 @contextmanager
@@ -146,18 +154,3 @@ def _compiling_off_the_clock(run: Run) -> Iterator[None]:
 
     with event.install_listener("numba:compiler_lock", Suspender()):
         yield
-
-
-def _refuse_if_bettered(
-    first: Solution, rest: Iterator[Solution], puzzle: Puzzle[Any], run: Run
-) -> None:
-    """Catch a solver that yields each improvement, before its first solution passes for optimal."""
-    with run.untimed():
-        if puzzle.fault(first):
-            return
-        cost = puzzle.cost(first)
-    if briefly(run, lambda: any(puzzle.check(x) and puzzle.cost(x) < cost for x in rest)):
-        raise CheckFailed(
-            f"it yields a solution of cost {cost}, and then a cheaper one; "
-            "yield only optimal solutions, and report the others with run.best"
-        )

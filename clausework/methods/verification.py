@@ -1,20 +1,26 @@
-"""Checking an answer: its solutions by the checker, and what else it claims by solving again."""
+"""Checking an answer: its solutions by the checker, and what else it claims by another method."""
 
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from clausework.errors import CheckFailed, InputError
+from clausework.errors import CheckFailed, InputError, Unsupported
 from clausework.methods import tasks
-from clausework.methods.execution import Inspector
+from clausework.methods.execution import Question
+from clausework.methods.method import Method
+from clausework.methods.names import resolve
 from clausework.methods.outcome import Outcome, Status, format_count, parse_count
-from clausework.puzzles.base import Puzzle, Solution
-from clausework.puzzles.families import family_named
+from clausework.puzzles.conventions import Convention, convention_name
+from clausework.puzzles.families import family_of
+from clausework.puzzles.fields import settings_of, with_settings
 from clausework.puzzles.files.json_puzzle import parse_json
 from clausework.puzzles.files.reading import PuzzleLike
 from clausework.puzzles.files.source import Source
+from clausework.puzzles.rules import Inspector, cost, optimises, why_unsolvable
+from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import items, one_of
 
 AnswerLike = Outcome | Mapping[str, Any] | str | os.PathLike[str]
@@ -36,12 +42,14 @@ class Verification:
 
 @dataclass(frozen=True)
 class Claim:
-    puzzle: Puzzle[Any]
+    puzzle: object
     status: Status
     solutions: list[Solution]
     convention: str
     #: The number of solutions that the answer states or implies.
     count: int | None
+    #: The name of the method that gave it, if it says so.
+    method: str | None = None
 
 
 def verify_answer(
@@ -49,8 +57,9 @@ def verify_answer(
 ) -> Verification:
     """Check an outcome, or what `--json` printed for it.
 
-    No checker can confirm "optimal", "unique", "unsolvable" or a count, so `method` derives those
-    again. A family's own settings are the answer's, unless the puzzle or the caller has them.
+    No checker can confirm "optimal", "unique", "unsolvable" or a count, so those are derived again,
+    by a method that shares nothing with the answer's; `auto` chooses one. A family's own settings
+    are the answer's, unless the puzzle or the caller has them.
     """
     puzzle = tasks.make_question("solve", puzzle, method, None, settings).puzzle
     try:
@@ -61,9 +70,9 @@ def verify_answer(
     result = _verify_rest(claim, method, settings)
     # The answer may have chosen the question, so the verdict says which one it settles.
     adopted = [
-        f", for {name} {getattr(claim.puzzle, name)} as the answer has it"
-        for name in puzzle.settings
-        if getattr(claim.puzzle, name) != getattr(puzzle, name)
+        f", for {name} {value} as the answer has it"
+        for name, value in settings_of(claim.puzzle).items()
+        if value != settings_of(puzzle)[name]
     ]
     return Verification(result.valid, result.reason + "".join(adopted))
 
@@ -75,12 +84,35 @@ def _verify_rest(claim: Claim, method: str, settings: Mapping[str, Any]) -> Veri
         if not claim.solutions:
             return Verification(None, f"the answer is {claim.status}, and holds nothing to check")
         return Verification(True, f"{checked}; the answer claims no more")
-    if claim.count is None and not claim.puzzle.optimises:
+    if claim.count is None and not optimises(claim.puzzle):
         return Verification(True, checked)
-    return _derive_again(claim, method, {**settings, "convention": claim.convention})
+    if claim.count == 0 and (reason := why_unsolvable(claim.puzzle)):
+        return Verification(True, f"{claim.status}, since {reason}")
+    return _confirm(claim, method, {**settings, "convention": claim.convention})
 
 
-def _read_claim(puzzle: Puzzle[Any], answer: AnswerLike, convention: str | None) -> Claim:
+def _confirm(claim: Claim, named: str, settings: Mapping[str, Any]) -> Verification:
+    """Any method can refute the claim, but only an independent one can confirm it."""
+    from clausework.methods.independence import basis, basis_of_name, independent_methods
+
+    puzzle = claim.puzzle
+    first, method = basis_of_name(claim.method, puzzle), resolve(named, family_of(puzzle).name)
+    if named != "auto" and first.isdisjoint(basis(method, puzzle)):
+        return _derive_again(claim, method, settings)
+    others = independent_methods(first, puzzle)
+    for other in others if named == "auto" else ():
+        with suppress(Unsupported):
+            return _derive_again(claim, other, settings)
+    if not (again := _derive_again(claim, method, settings)):
+        return again
+    remedy = "no method of the family is independent of it"
+    if (unused := next(others, None)) is not None:
+        remedy = f"--method {unused.name} is independent of it"
+    cause = f"{method.name} shares its encoding or algorithm with {claim.method}"
+    return Verification(None, f"nothing is refuted, but {cause}; {remedy}")
+
+
+def _read_claim(puzzle: object, answer: AnswerLike, convention: str | None) -> Claim:
     if isinstance(answer, Outcome):
         answer = answer.to_json()
     if isinstance(answer, Mapping):
@@ -92,18 +124,19 @@ def _read_claim(puzzle: Puzzle[Any], answer: AnswerLike, convention: str | None)
         raise source.error(error.cause, error.line) from None
 
 
-def parse_claim(puzzle: Puzzle[Any], data: Any, convention: str | None = None) -> Claim:
+def parse_claim(puzzle: object, data: Any, convention: str | None = None) -> Claim:
     if not isinstance(data, Mapping) or not data.keys() & {"status", "solutions"}:
         raise InputError("an answer is what --json printed: an object with a status and solutions")
-    if data.get("family", puzzle.family) != puzzle.family:
-        raise CheckFailed(f"the answer is for a {data['family']}, not a {puzzle.family}")
-    unset = [name for name in puzzle.settings if getattr(puzzle, name) is None]
-    puzzle = puzzle.with_settings(**{name: data.get(name) for name in unset})
+    family = family_of(puzzle)
+    if data.get("family", family.name) != family.name:
+        raise CheckFailed(f"the answer is for a {data['family']}, not a {family.name}")
+    unset = [name for name, value in settings_of(puzzle).items() if value is None]
+    puzzle = with_settings(puzzle, **{name: data.get(name) for name in unset})
     status = Status(one_of(data.get("status", "solved"), "status", list(Status)))
     entries = items(data.get("solutions", ()), "solutions")
     if not all(isinstance(entry, Mapping) for entry in entries):
         raise InputError("each solution is a JSON object")
-    solutions = [family_named(puzzle.family).solution.from_json(entry) for entry in entries]
+    solutions = [family.solution.from_json(entry) for entry in entries]
     count = {Status.UNSOLVABLE: 0, Status.UNIQUE: 1}.get(status)
     if status in (Status.COUNTED, Status.AT_LEAST):
         if not re.fullmatch("[0-9]+", str(data.get("count"))):
@@ -111,35 +144,35 @@ def parse_claim(puzzle: Puzzle[Any], data: Any, convention: str | None = None) -
         count = parse_count(str(data["count"]))
     elif count is None and data.get("exhaustive") is True:
         count = len(solutions)
-    convention = puzzle.convention(data.get("convention", convention))
-    return Claim(puzzle, status, solutions, convention, count)
+    convention = convention_name(puzzle, data.get("convention", convention))
+    return Claim(puzzle, status, solutions, convention, count, data.get("method"))
 
 
 def check_solutions(claim: Claim) -> None:
     puzzle, shown = claim.puzzle, len(claim.solutions)
-    inspector = Inspector(puzzle)
+    inspector, convention = Inspector(puzzle), Convention(puzzle, claim.convention)
     alike: dict[Any, list[Solution]] = {}
     for solution in claim.solutions:
         inspector.inspect(solution)
-        alike.setdefault(puzzle.identity(solution), []).append(solution)
+        alike.setdefault(convention.identity(solution), []).append(solution)
     for group in alike.values():
-        if len(set(group)) < len(group) or len(group) > puzzle.weight(group[0], claim.convention):
+        if len(set(group)) < len(group) or len(group) > convention.weight(group[0]):
             raise CheckFailed("it gives one solution twice")
     too_many = claim.status != Status.AT_LEAST and claim.count is not None and shown > claim.count
     if too_many or shown < _WITNESSES.get(claim.status, 0):
         raise CheckFailed(f"it says {claim.status}, but shows {shown} solutions")
 
 
-def _derive_again(claim: Claim, method: str, settings: Mapping[str, Any]) -> Verification:
+def _derive_again(claim: Claim, method: Method, settings: Mapping[str, Any]) -> Verification:
     puzzle, at_least = claim.puzzle, claim.status == Status.AT_LEAST
-    if claim.count is None:
-        again = tasks.ask("solve", puzzle, method, **settings)
-    elif claim.count <= 1:
-        again = tasks.ask("unique", puzzle, method, **settings)
-    else:
-        again = tasks.ask("count", puzzle, method, limit=claim.count + (not at_least), **settings)
+    task, limit = "solve", 1
+    if claim.count is not None:
+        task, limit = ("unique", 2) if claim.count <= 1 else ("count", claim.count + (not at_least))
+    if task not in method.tasks:  # a model counter
+        task = "count"
+    again = tasks.perform(Question(puzzle, method, tasks.make_request(task, limit, settings)))
     if claim.solutions and again.solutions:
-        given, found = (puzzle.cost(side.solutions[0]) for side in (claim, again))
+        given, found = (cost(puzzle, side.solutions[0]) for side in (claim, again))
         if found < given:
             return Verification(False, f"not optimal: {again.method} found {found}, not {given}")
     if again.status == Status.UNKNOWN:

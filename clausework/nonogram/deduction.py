@@ -9,6 +9,8 @@ from typing import Any, get_args
 
 from clausework.errors import InputError, unknown_name
 from clausework.nonogram import textbook
+from clausework.puzzles.display import fits_a_screen
+from clausework.puzzles.families import family_of
 from clausework.puzzles.files import images
 from clausework.puzzles.files.reading import PuzzleLike, read
 from clausework.puzzles.nonogram import UNDECIDED, Line, Nonogram
@@ -169,7 +171,7 @@ class Deduction:
 
     def summary(self) -> str:
         if self.grid is None:
-            obstacle = self.puzzle and self.puzzle.obstacle()
+            obstacle = self.puzzle and self.puzzle.why_unsolvable()
             return f"unsolvable: {obstacle or 'the clues contradict each other'}"
         level = f", at the level {self.sufficed}" if self.sufficed else ""
         return f"decided {self.decided} of {len(self.grid) * len(self.grid[0])} cells{level}"
@@ -195,7 +197,7 @@ class Deduction:
 
     def _repr_html_(self) -> str:
         figure = None
-        if self.puzzle and self.puzzle.fits_a_screen:
+        if self.puzzle and fits_a_screen(self.puzzle):
             figure = images.draw(self.puzzle, partial=self.grid)
         steps = [
             f"<details{' open' if number == 1 else ''}>"
@@ -218,7 +220,7 @@ def deduce(puzzle: PuzzleLike, level: Level = "probing", *, trace: bool = False)
     if level not in get_args(Level):
         raise unknown_name("level", level, get_args(Level))
     if not isinstance(nonogram := read(puzzle, family="nonogram"), Nonogram):
-        raise InputError(f"deduction is for nonograms, not for a {nonogram.family} puzzle")
+        raise InputError(f"deduction is for nonograms, not for a {family_of(nonogram).name} puzzle")
     steps = tuple(steps_of(nonogram, only_rules=level == "textbook")) if trace else None
     if (found := deduced(nonogram, Run(), level)) is None:
         return Deduction(None, None, steps, nonogram)

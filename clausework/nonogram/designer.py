@@ -11,6 +11,7 @@ from clausework.nonogram import views
 from clausework.nonogram.pictures import Picture, PictureLike, Size, read_picture
 from clausework.nonogram.repair.draft import repainted
 from clausework.nonogram.repair.search import By, Findings, Search
+from clausework.puzzles.display import fits_a_screen
 from clausework.puzzles.files import images
 from clausework.puzzles.nonogram import UNDECIDED, Nonogram, NonogramSolution, image
 from clausework.puzzles.nonogram.model import Grid, format_grid
@@ -85,7 +86,7 @@ class Design:
 
     @property
     def fits_a_screen(self) -> bool:
-        return Nonogram.from_picture(self.picture).fits_a_screen
+        return fits_a_screen(Nonogram.from_picture(self.picture))
 
     def __str__(self) -> str:
         sentences = [self._verdict(), self._repair()]

@@ -1,162 +1,66 @@
-"""What every puzzle family provides. Shared code knows puzzles only through these two classes."""
+"""An optional base class, with what users of a puzzle like to have at hand.
 
-import dataclasses
-import json
-from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping
-from typing import Any, ClassVar, Generic, Self, TypeVar
+Shared code relies on none of it.
+"""
 
-from clausework.errors import InputError, unknown_name
-from clausework.puzzles.families import family_named, setting_names
-from clausework.puzzles.validation import keyword_arguments
+from collections.abc import Mapping
+from typing import Any, Self
 
-
-class Solution(ABC):
-    """An immutable candidate answer. Only its puzzle can say whether it is right."""
-
-    @abstractmethod
-    def to_json(self) -> dict[str, Any]: ...
-
-    @classmethod
-    @abstractmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self: ...
-
-    def measures(self) -> dict[str, int]:
-        """Figures of this solution that get a column in result tables."""
-        return {}
+from clausework.errors import InputError
+from clausework.puzzles import display, fields, rules
+from clausework.puzzles.families import family_of, family_of_class
+from clausework.puzzles.solutions import Solution
 
 
-S = TypeVar("S", bound=Solution)
+class Puzzle:
+    """For a frozen dataclass that validates its fields."""
 
-
-class Puzzle(ABC, Generic[S]):
-    """An immutable, validated puzzle. Subclasses are frozen dataclasses."""
-
-    family: ClassVar[str]
-    #: The ways to count solutions. The first is the default, and the coarsest.
-    conventions: ClassVar[tuple[str, ...]] = ("solutions",)
-    #: Whether only the solutions of least `cost` count.
-    optimises: ClassVar[bool] = False
-    #: The most items of each list among the fields, so that a reader can refuse more unparsed.
-    longest: ClassVar[Mapping[str, int]] = {}
-    #: Whether its `shape` is a height and a width that mean something to a reader.
-    has_grid: ClassVar[bool] = True
+    def __init_subclass__(cls) -> None:
+        for name in vars(cls).keys() & {"conventions", "identity", "variants", "weight"}:
+            # Ignoring it would change the counts.
+            raise InputError(f"{name} has no effect; declare symmetries() and conventions=")
 
     @property
-    def as_given(self) -> Any:
-        """What encodings and solvers get: the puzzle, or the user's object that it stands for."""
-        return self
+    def family(self) -> str:
+        return family_of(self).name
 
     @property
-    def extent(self) -> str:
-        """Its size in a word or two."""
-        return "{}x{}".format(*self.shape)
+    def conventions(self) -> tuple[str, ...]:
+        """The ways to count solutions. The first is the default."""
+        return tuple(family_of(self).conventions)
 
     @property
-    def settings(self) -> tuple[str, ...]:
-        """Fields that are part of the question, and that a flag or a spec may override."""
-        return family_named(self.family).setting_names
+    def optimises(self) -> bool:
+        """Whether only the solutions of least cost count."""
+        return rules.optimises(self)
 
-    @property
-    @abstractmethod
-    def shape(self) -> tuple[int, int]:
-        """Height and width."""
-
-    @property
-    def features(self) -> frozenset[str]:
-        """What a method must declare that it `handles` before it is given this puzzle."""
-        return frozenset()
-
-    @abstractmethod
-    def fault(self, solution: S) -> str | None:
-        """The first rule that the solution breaks, or None. Shares no code with any solver."""
-
-    def check(self, solution: S) -> bool:
+    def check(self, solution: Solution) -> bool:
         """Whether the solution obeys every rule. It does not say that its cost is least."""
-        return self.fault(solution) is None
-
-    def cost(self, solution: S) -> int:
-        return 0
-
-    def obstacle(self) -> str | None:
-        """A reason, plain at a glance, why there is no solution. None promises nothing."""
-        return None
-
-    def refusal(self, task: str) -> str | None:
-        """Why no method may answer this task, if the answer would not be the one that is meant."""
-        return None
-
-    @property
-    def projection(self) -> str | None:
-        """What tells solutions apart, if that is only a part of each. A count says so."""
-        return None
-
-    def identity(self, solution: S) -> Hashable:
-        """Equal for two solutions exactly when the default convention counts them once."""
-        return solution
-
-    def variants(self, solution: S, convention: str) -> Iterator[S]:
-        """The solutions of the same identity that `convention` tells apart."""
-        yield solution
-
-    def weight(self, solution: S, convention: str) -> int:
-        """How many `variants` there are."""
-        return sum(1 for _ in self.variants(solution, convention))
-
-    def convention(self, name: str | None) -> str:
-        """The named counting convention, validated, or the default one."""
-        if name is not None and name not in self.conventions:
-            raise unknown_name(f"{self.family} convention", name, self.conventions)
-        return name or self.conventions[0]
-
-    def shuffled(self, seed: int) -> Self:
-        """The same puzzle, with whatever is arbitrary in its presentation drawn anew."""
-        return self
+        return rules.fault(self, solution) is None
 
     def with_settings(self, **settings: Any) -> Self:
         """A copy with the settings that are not None."""
-        for name in settings.keys() - setting_names():
-            raise TypeError(f"unexpected keyword argument {name!r}")
-        changes = {name: value for name, value in settings.items() if value is not None}
-        for name in changes.keys() - self.settings:
-            raise InputError(f"{name} does not apply to a {self.family} puzzle")
-        return dataclasses.replace(self, **changes) if changes else self  # type: ignore[type-var]
+        return fields.with_settings(self, **settings)
 
-    @abstractmethod
-    def picture(self, solution: S | None = None) -> str:
-        """The puzzle, or one of its solutions, drawn for a terminal."""
+    def to_json(self) -> dict[str, Any]:
+        """The puzzle in our JSON format."""
+        return fields.to_json(self)
 
-    def partial_picture(self, partial: Any) -> str:
-        """The `partial` solution that a stopped run reported, drawn for a terminal."""
-        return ""
-
-    @property
-    def fits_a_screen(self) -> bool:
-        """Whether it is small enough to be drawn without being asked."""
-        return self.shape[0] * self.shape[1] <= 200 * 200
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        if (family := family_of_class(cls)) is None:
+            raise InputError(f"the class {cls.__name__} needs @family above it")
+        puzzle: Self = fields.from_json(family, data)
+        return puzzle
 
     def _repr_html_(self) -> str:
         from html import escape
 
-        title = f"{self.family}, {self.extent.replace('x', '×')}"
-        picture = self.picture() if self.fits_a_screen else ""
+        title = f"{self.family}, {display.extent(self).replace('x', '×')}"
+        picture = display.picture(self) if display.fits_a_screen(self) else ""
         return f'<p>{title}</p><pre style="line-height: 1.1">{escape(picture)}</pre>'
 
-    @abstractmethod
-    def to_json(self) -> dict[str, Any]:
-        """The puzzle in our JSON format, leaving out fields that have their default."""
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
-        fields = {key: value for key, value in data.items() if key != "family"}
-        return cls(**keyword_arguments(cls, fields, f"{cls.family} puzzle"))
-
-    def digest(self) -> str:
-        """A SHA-256 of the content, the same whatever file the puzzle came from."""
-        import hashlib
-
-        return hashlib.sha256(json.dumps(self.to_json(), sort_keys=True).encode()).hexdigest()
-
-    def _normalise(self, **fields: object) -> None:
-        for name, value in fields.items():
+    def _normalise(self, **values: object) -> None:
+        """Set fields of a frozen dataclass, as `__post_init__` does once it has checked them."""
+        for name, value in values.items():
             object.__setattr__(self, name, value)

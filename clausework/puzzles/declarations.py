@@ -1,19 +1,17 @@
 """The families that we ship, and where their parts lie. Each part is imported on first use."""
 
-from clausework.puzzles.families import Flag, family
+from clausework.puzzles.families import LABELLED, SOLUTIONS, UP_TO_SYMMETRY, Flag, family
+from clausework.puzzles.validation import MAX_SIDE
 
 family(
     "berlekamp",
     solution="clausework.puzzles.berlekamp:BerlekampSolution",
     example="clausework.puzzles.berlekamp:EXAMPLE",
     generate="clausework.puzzles.berlekamp.generators:generate",
-    samples="clausework.puzzles.berlekamp.samples:TRIALS",
+    samples="clausework.puzzles.berlekamp.samples:samples",
     draw="clausework.puzzles.berlekamp.image:draw",
-    from_solver="clausework.puzzles.berlekamp.from_solver:solution",
     formats="clausework.puzzles.berlekamp.formats",
     encodings="clausework.encodings.berlekamp",
-    decoder="clausework.encodings.berlekamp.decoder:BerlekampDecoder",
-    count_models="clausework.encodings.berlekamp.counting:count",
     certificate_v1="clausework.encodings.berlekamp.certificate_v1",
     solvers=["clausework.solvers.berlekamp.methods", "clausework.solvers.berlekamp.textbook"],
     baseline="clausework.solvers.berlekamp.methods:BASELINE",
@@ -22,38 +20,38 @@ family(
     settings=[Flag("presses", int, "Berlekamp: exactly this many presses.")],
     reading=[Flag("lit", str, "Boards: the symbol or sign of a lit bulb.")],
     cost_column="lit",
-)("clausework.puzzles.berlekamp:Berlekamp")
+    conventions={"boards": UP_TO_SYMMETRY, "switch-sets": SOLUTIONS},
+    confirming=["native/branch-and-bound", "native/enumerate", "sat/prefix-bounds"],
+    longest={"board": MAX_SIDE},
+)("clausework.puzzles.berlekamp.model:Berlekamp")
 
 family(
     "dimacs",
     solution="clausework.puzzles.dimacs:Assignment",
     example="clausework.puzzles.dimacs:EXAMPLE",
-    samples="clausework.puzzles.dimacs.samples:TRIALS",
-    from_solver="clausework.puzzles.dimacs.model:from_solver",
+    samples="clausework.puzzles.dimacs.samples:samples",
     formats="clausework.puzzles.dimacs.formats",
     encodings="clausework.encodings.dimacs",
-    decoder="clausework.encodings.dimacs.decoder:DimacsDecoder",
-    count_models="clausework.encodings.registry:count_projections",
     choose="clausework.solvers.dimacs.auto:choose",
     reading=[
         Flag("ignore_header", bool, "DIMACS: read the clauses, whatever sizes the p line gives."),
         Flag("ignore_weights", bool, "DIMACS: count without the weights of literals."),
     ],
-)("clausework.puzzles.dimacs:Dimacs")
+    conventions={"assignments": LABELLED},
+    verbatim="sat/as-is",
+    confirming=["sat/as-is/cadical195", "sat/as-is/glucose4"],
+)("clausework.puzzles.dimacs.model:Dimacs")
 
 family(
     "jigsaw",
     solution="clausework.puzzles.jigsaw:JigsawSolution",
     example="clausework.puzzles.jigsaw:EXAMPLE",
     generate="clausework.puzzles.jigsaw.generators:generate",
-    samples="clausework.puzzles.jigsaw.samples:TRIALS",
+    samples="clausework.puzzles.jigsaw.samples:samples",
     draw="clausework.puzzles.jigsaw.image:draw",
     corpora="clausework.puzzles.jigsaw.corpora:CORPORA",
-    from_solver="clausework.puzzles.jigsaw.from_solver:solution",
     formats="clausework.puzzles.jigsaw.formats",
     encodings="clausework.encodings.jigsaw",
-    decoder="clausework.encodings.jigsaw.decoder:JigsawDecoder",
-    count_models="clausework.encodings.jigsaw.counting:count",
     certificate_v1="clausework.encodings.jigsaw.certificate_v1",
     solvers=[
         "clausework.solvers.jigsaw.native.methods",
@@ -69,21 +67,21 @@ family(
         Flag("rim_label", int, "Piece lists: the label of the rim, if it is not 0."),
         Flag("rotate", bool, "Piece lists: whether pieces turn."),
     ],
-)("clausework.puzzles.jigsaw:Jigsaw")
+    conventions={"up-to-rotation": UP_TO_SYMMETRY, "distinct": SOLUTIONS, "labelled": LABELLED},
+    confirming=["sat/tiles", "sat/piece-classes"],
+    longest=dict.fromkeys(("pieces", "fixed"), MAX_SIDE**2),
+)("clausework.puzzles.jigsaw.model:Jigsaw")
 
 family(
     "nonogram",
     solution="clausework.puzzles.nonogram:NonogramSolution",
     example="clausework.puzzles.nonogram:EXAMPLE",
     generate="clausework.puzzles.nonogram.generators:generate",
-    samples="clausework.puzzles.nonogram.samples:TRIALS",
+    samples="clausework.puzzles.nonogram.samples:samples",
     draw="clausework.puzzles.nonogram.image:draw",
     corpora="clausework.puzzles.nonogram.corpora:CORPORA",
-    from_solver="clausework.puzzles.nonogram.from_solver:solution",
     formats="clausework.puzzles.nonogram.formats",
     encodings="clausework.encodings.nonogram",
-    decoder="clausework.encodings.nonogram.decoder:NonogramDecoder",
-    count_models="clausework.encodings.registry:count_projections",
     certificate_v1="clausework.encodings.nonogram.certificate_v1",
     solvers=[
         "clausework.solvers.nonogram.hybrid",
@@ -94,4 +92,8 @@ family(
     auto="hybrid/order",
     commands="clausework.nonogram.commands:nonogram",
     reading=[Flag("columns_first", bool, "Clue lists without headings: which list comes first.")],
-)("clausework.puzzles.nonogram:Nonogram")
+    conventions={"grids": SOLUTIONS},
+    yardstick="clausework.puzzles.nonogram.samples:YARDSTICK",
+    confirming=["sat/order", "sat/automaton"],
+    longest=dict.fromkeys(("rows", "columns", "row_colours", "column_colours", "givens"), MAX_SIDE),
+)("clausework.puzzles.nonogram.model:Nonogram")

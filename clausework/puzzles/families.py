@@ -1,22 +1,31 @@
-"""The `family` decorator, and the declaration that ties a family's parts together."""
+"""The `family` decorator, and how shared code finds the optional methods of a family's class.
+
+Shared code reads no attribute of a puzzle, whose fields may have any names. It calls the methods
+that the manual lists, through `rules`, `conventions`, `fields` and `display`.
+"""
 
 import importlib
+import inspect
 import pkgutil
+import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from clausework.errors import InputError, Unsupported, unknown_name
+from clausework.blame import blame, origin
+from clausework.errors import ClauseworkError, InputError, Unsupported, unknown_name
 from clausework.loading import load_entry_points
+from clausework.options import options_of
+from clausework.puzzles.solutions import Chosen, Solution, Values
 from clausework.registry import Registry, checked_name, is_shipped, words
-
-if TYPE_CHECKING:  # named only in strings below, where ruff does not look
-    from clausework.puzzles.base import Puzzle, Solution  # noqa: F401
-    from clausework.puzzles.trials import Trials  # noqa: F401
+from clausework.user_code import with_helpers_of
 
 T = TypeVar("T")
 
-_SAMPLES_OR_GENERATE = "the class method samples(cls), with tiny puzzles, or generate(cls, rng)"
+#: What a convention can count: orbits under the symmetries, solutions, or their labellings.
+UP_TO_SYMMETRY, SOLUTIONS, LABELLED = LEVELS = ("up-to-symmetry", "solutions", "labelled")
+#: What `generate` and a spec's section mean by these leaves no way to give an option of the name.
+_GENERATION_KEYS = {"family", "generate", "seed", "seeds", "timeout", "unique"}
 
 
 class Flag(NamedTuple):
@@ -27,30 +36,19 @@ class Flag(NamedTuple):
     help: str
 
 
-class Later(NamedTuple):
-    """A part that is made each time it is used."""
-
-    make: Callable[[], Any]
-
-
 class Part(Generic[T]):
-    """Given as the thing itself, or as `"module:name"` to import it on first use."""
+    """A keyword of `family`: the thing itself, or `"module:name"` to import it on first use."""
 
-    def __init__(self, meaning: str, for_plain_class: str | None = None) -> None:
-        self.meaning, self.for_plain_class = meaning, for_plain_class
+    def __init__(self, meaning: str) -> None:
+        self.meaning = meaning
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
     def __get__(self, family: "Family", owner: type) -> T:
         if self.name not in family.parts:
-            remedy = f"give its declaration the part `{self.name}`"
-            if family.is_plain and self.for_plain_class:
-                remedy = f"give its class {self.for_plain_class}"
-            raise Unsupported(f"the family {family.name} lacks {self.meaning}; {remedy}")
+            raise Unsupported(f"the family {family.name} lacks {self.meaning}")
         part: T = family.parts[self.name]
-        if isinstance(part, Later):
-            return part.make()  # type: ignore[no-any-return]
         return pkgutil.resolve_name(part) if isinstance(part, str) else part
 
 
@@ -63,49 +61,53 @@ class Family:
     formats: tuple[str, ...] = ()
     encodings: tuple[str, ...] = ()
     solvers: tuple[str, ...] = ()
-    #: The solver that `auto` runs, unless the family has `choose`.
+    #: The method that `auto` runs, unless the family has `choose`.
     auto: str | None = None
+    #: The methods that `verify` tries first, when `auto` may not confirm an answer.
+    confirming: tuple[str, ...] = ()
+    #: The encoding that only copies a puzzle which is a formula already.
+    verbatim: str | None = None
+    #: The ways to count, each with the one of `LEVELS` that it counts. The first is the default.
+    conventions: Mapping[str, str]
     #: Whole-number fields that are part of the question, and so can be overridden and swept.
     settings: Sequence[Flag] = ()
     #: Options of its formats.
     reading: Sequence[Flag] = ()
     #: Its own name for the cost, as a further column of result tables.
     cost_column: str | None = None
-    #: The class that a user registered; None for a family of ours.
-    model: type | None = None
+    #: The most items of each list among the fields, so that a reader can refuse more unparsed.
+    longest: Mapping[str, int] = field(default_factory=dict)
 
-    puzzle = Part["type[Puzzle[Any]]"]("a subclass of Puzzle")
-    solution = Part["type[Solution]"]("a subclass of Solution")
-    example = Part["Puzzle[Any]"]("an example", _SAMPLES_OR_GENERATE)
-    generate = Part["Callable[..., Puzzle[Any]]"](
-        "a generator", "the class method generate(cls, rng)"
-    )
-    samples = Part["Trials[Any, Any]"]("the puzzles for an audit", _SAMPLES_OR_GENERATE)
+    puzzle = Part[type[Any]]("a class")
+    generate = Part[Callable[..., Any]]("a generator: the class method generate(cls, rng)")
+    samples = Part[Callable[..., Iterable[Any]]]("tiny puzzles: the class method samples(cls)")
+    example = Part[Any]("an example")
+    yardstick = Part[Any]("a deduction to compare unit propagation with")
     draw = Part[Callable[..., None]]("a function that draws it on a matplotlib figure")
     corpora = Part[Sequence[Any]]("public puzzle sets")
-    decoder = Part[Any]("a subclass of Decoder, which reads solutions from models")
-    count_models = Part[Callable[..., int]]("a function from model counts to its conventions")
-    certificate_v1 = Part[Any]("a frozen formula, without which no certificate could be trusted")
-    from_solver = Part["Callable[[Any, Any], Solution]"](
-        "a function from what a solver yields to a Solution"
-    )
+    certificate_v1 = Part[Any]("a frozen formula")
     preprocess = Part[Any]("a preprocessor for its encodings")
     baseline = Part[Any]("a solution and a bound that need no search")
     choose = Part[Callable[..., Any]]("a function that names the solver for `auto`")
     commands = Part[Any]("commands of its own")
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether it is a user's class that is no `Puzzle`."""
-        return self.model is not None and self.model is not self.parts["puzzle"]
+    solution = Part[type[Solution]]("a class of solutions")
 
     def has(self, part: str) -> bool:
         return part in self.parts
 
-    def modules_of(self, *parts: str) -> list[str]:
-        """What using those parts may import."""
-        references = [self.parts.get(part) for part in parts]
-        return [r.partition(":")[0] for r in references if isinstance(r, str)]
+    @property
+    def is_shipped(self) -> bool:
+        return is_shipped(self.parts["puzzle"])
+
+    @property
+    def optimises(self) -> bool:
+        """Whether some of its puzzles do."""
+        return callable(getattr(self.puzzle, "cost", None))
+
+    @property
+    def coarsest_convention(self) -> str:
+        """No other counts fewer solutions."""
+        return min(self.conventions, key=lambda name: LEVELS.index(self.conventions[name]))
 
     @property
     def setting_names(self) -> tuple[str, ...]:
@@ -123,56 +125,106 @@ def family(
     encodings: Iterable[str] = (),
     solvers: Iterable[str] = (),
     auto: str | None = None,
+    confirming: Iterable[str] = (),
+    verbatim: str | None = None,
+    conventions: Mapping[str, str] | None = None,
     settings: Sequence[Flag] = (),
     reading: Sequence[Flag] = (),
     cost_column: str | None = None,
+    longest: Mapping[str, int] | None = None,
     **parts: Any,
 ) -> Callable[[T], T]:
     """Register a class of puzzles as a family. The class is returned unchanged.
 
-    A plain class has the methods `atoms()` and `fault(chosen)`, and may have `cost(chosen)`,
-    `picture(chosen)` and the class methods `samples()` and `generate(rng, **options)`. For a
-    subclass of `Puzzle`, the keywords name its other parts.
+    It has the methods `atoms()` or `domains()`, and `fault(solution)`. The manual's page on
+    plug-ins lists the optional ones, and the keywords.
     """
     checked_name(name, "a family's")
     for part in parts.keys() - _PARTS:
         raise unknown_name("part of a family", part, _PARTS)
+    for level in set((conventions or {}).values()) - set(LEVELS):
+        raise unknown_name("thing to count", level, LEVELS)
 
     def register(puzzle: T) -> T:
-        model: Any = None
-        if not is_shipped(puzzle):
-            model = pkgutil.resolve_name(puzzle) if isinstance(puzzle, str) else puzzle
+        kind: Any = puzzle
+        own: dict[str, Any] = {}
+        if not (isinstance(kind, str) and is_shipped(kind)):  # ours are imported on first use
+            kind = pkgutil.resolve_name(kind) if isinstance(kind, str) else kind
+            own = _parts_of_class(name, kind, parts)
+        levels = [SOLUTIONS, UP_TO_SYMMETRY] if has_method(kind, "symmetries") else [SOLUTIONS]
         declared = Family(
             name=name,
-            model=model,
-            parts=_users_parts(name, model, parts) if model else {**parts, "puzzle": puzzle},
+            parts={**own, **parts, "puzzle": kind},
             formats=words(formats),
             encodings=words(encodings),
             solvers=words(solvers),
             auto=auto,
-            settings=settings,
-            reading=reading,
+            confirming=words(confirming),
+            verbatim=verbatim,
+            conventions=dict(conventions or zip(levels, levels, strict=True)),
+            settings=[Flag(*flag) for flag in settings],
+            reading=[Flag(*flag) for flag in reading],
             cost_column=cost_column,
+            longest=dict(longest or {}),
         )
-        FAMILIES.add(f"the family {name}", declared, model or puzzle, families)
+        FAMILIES.add(f"the family {name}", declared, kind, families)
         return puzzle
 
     return register
 
 
-def _users_parts(name: str, model: Any, given: Mapping[str, Any]) -> dict[str, Any]:
-    from clausework.puzzles import atoms, base
-
+def _parts_of_class(name: str, kind: Any, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that its methods stand for. Raises if it cannot be a family."""
+    if not isinstance(kind, type):
+        raise InputError(f"@family goes above a class, not above {reprlib.repr(kind)}")
     if "certificate_v1" in given:
-        raise InputError("only the families that we ship have a frozen formula for certificates")
-    if not (isinstance(model, type) and issubclass(model, base.Puzzle)):
-        return {**atoms.parts_of(name, model), **given}
-    if lacking := sorted(model.__abstractmethods__):
-        raise InputError(f"the class {model.__name__} needs to define {', '.join(lacking)}")
-    if vars(model).get("family", name) != name:
-        raise InputError(f"the class {model.__name__} says that its family is {model.family}")
-    model.family = name
-    return {**given, "puzzle": model}
+        raise InputError("only the families that we ship have a frozen formula")
+    for other in families():
+        if other.parts["puzzle"] is kind and other.name != name:
+            raise InputError(f"the class {kind.__name__} is the family {other.name}; subclass it")
+    if not (has_method(kind, "atoms") or has_method(kind, "domains") or "solution" in given):
+        raise InputError(f"the class {kind.__name__} needs the method atoms(self) or domains(self)")
+    if not has_method(kind, "fault"):
+        raise InputError(f"the class {kind.__name__} needs the method fault(self, chosen)")
+    parts: dict[str, Any] = {"solution": Chosen if has_method(kind, "atoms") else Values}
+    for method in ("samples", "generate"):
+        if inspect.isfunction(inspect.getattr_static(kind, method, None)):
+            raise InputError(f"{method} needs @classmethod above it")
+        if has_method(kind, method):
+            parts[method] = getattr(kind, method)
+    if "generate" in parts:
+        for option in options_of(parts["generate"]).keys() & _GENERATION_KEYS:
+            raise InputError(f"an option of generate cannot be called {option}; rename it")
+    return parts
+
+
+def has_method(kind: object, name: str) -> bool:
+    """A field of that name is not one, even if its default is an attribute of the class."""
+    return callable(getattr(kind, name, None))
+
+
+def ask(puzzle: object, method: str, *arguments: Any, default: Any = None) -> Any:
+    """What an optional method of the puzzle's class gives, or else the default."""
+    if not has_method(type(puzzle), method):
+        return default
+    return calling(type(puzzle), getattr(puzzle, method), *arguments)
+
+
+def calling(kind: type, function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+    """What a function of a family gives. A mistake in it becomes bad input, at its line."""
+    try:
+        with with_helpers_of(kind):
+            result = function(*arguments, **options)
+            return list(result) if inspect.isgenerator(result) else result
+    except (ClauseworkError, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise blame(error, *origin(function)) from error
+
+
+def mistake_in(puzzle: object, method: str, cause: object) -> InputError:
+    """The error for what a method of the puzzle's class returned."""
+    return InputError(str(cause), *origin(getattr(puzzle, method)))
 
 
 def families() -> list[Family]:
@@ -195,9 +247,32 @@ def family_named(name: object) -> Family:
     raise InputError(f"{unknown} (load a family of your own with --plugin FILE)")
 
 
+def family_of_class(kind: type) -> Family | None:
+    """A cell or a plug-in that runs again replaces its class, so the name counts too."""
+    known = families()
+    for base in kind.__mro__:
+        for found in known:
+            if found.parts["puzzle"] is base:
+                return found
+        for found in reversed(known):
+            if _reference(found.parts["puzzle"]) == _reference(base):
+                return found
+    return None
+
+
+def _reference(kind: type | str) -> str:
+    return kind if isinstance(kind, str) else f"{kind.__module__}:{kind.__qualname__}"
+
+
+def family_of(puzzle: object) -> Family:
+    if (found := family_of_class(type(puzzle))) is None:
+        raise InputError(f"{reprlib.repr(puzzle)} is of no family; put @family above its class")
+    return found
+
+
 def shipped_family(name: object) -> Family | None:
     """For what must not depend on the plug-ins that happen to be loaded."""
-    return next((known for known in families() if known.name == name and not known.model), None)
+    return next((known for known in families() if known.name == name and known.is_shipped), None)
 
 
 def setting_names() -> list[str]:
@@ -206,4 +281,4 @@ def setting_names() -> list[str]:
 
 
 def cost_columns() -> list[str]:
-    return [known.cost_column for known in families() if known.cost_column]
+    return list(dict.fromkeys(known.cost_column for known in families() if known.cost_column))

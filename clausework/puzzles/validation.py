@@ -100,3 +100,11 @@ def keyword_arguments(model: Any, data: Mapping[str, Any], what: str) -> dict[st
         if name not in data and field.default is dataclasses.MISSING:
             raise InputError(f"a {what} needs the key {name!r}")
     return dict(data)
+
+
+def sized(value: Any, length: int, expected: str) -> list[Any]:
+    """The elements, or a mapping's values, of what an encoding returned: that many of them."""
+    elements = value.values() if isinstance(value, Mapping) else value
+    if isinstance(elements, Iterable) and len(listed := list(elements)) == length:
+        return listed
+    raise InputError(f"it must return {expected}")

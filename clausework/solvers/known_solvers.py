@@ -41,6 +41,7 @@ class Solver:
     tasks: tuple[str, ...]
     handles: frozenset[str]
     needs: tuple[str, ...]
+    uses: tuple[str, ...]
 
 
 SOLVERS: Registry[Solver] = Registry()
@@ -56,13 +57,15 @@ def solver(
     tasks: Iterable[str] = ANSWERING_TASKS,
     handles: Iterable[str] = (),
     needs: Iterable[str] = (),
+    uses: Iterable[str] = (),
 ) -> Callable[[F], F]:
     """Register `function(puzzle, run, **options)` as the method `native/NAME` of a family.
 
     It yields every solution, lazily; where there is a cost, every optimal one. Returning means that
     there is no other, so a solver that gives up raises `Undecided`. `count` counts without listing,
     and `propagate` gives the number of cells decided without search; both are called likewise.
-    `handles` and `needs` are as for `encoding`.
+    `handles` and `needs` are as for `encoding`. `uses` names the methods whose algorithm or
+    encoding it shares, so that `verify` does not let one of them confirm the other.
     """
     family_named(family)
     if kind not in get_args(Kind):
@@ -74,7 +77,17 @@ def solver(
 
     def register(function: F) -> F:
         features = frozenset(words(handles))
-        new = Solver(family, full_name, function, count, propagate, offered, features, words(needs))
+        new = Solver(
+            family,
+            full_name,
+            function,
+            count,
+            propagate,
+            offered,
+            features,
+            words(needs),
+            words(uses),
+        )
         SOLVERS.add(f"the {family} method {full_name}", new, function, partial(solvers, family))
         return function
 

@@ -11,10 +11,8 @@ from clausework.worker.shipping import pickled_report
 
 T = TypeVar("T")
 
-_CPU_SECONDS, _WALL_SECONDS = 0.1, 1
 
-
-def briefly(run: Run, look: Callable[[], T]) -> T | None:
+def briefly(run: Run, look: Callable[[], T], cpu_seconds: float = 0.1) -> T | None:
     """What `look` returns; None if it fails or is slow. It is off the clock and reports nothing.
 
     A copy of this process looks, since only a process can be stopped wherever it is.
@@ -27,8 +25,8 @@ def briefly(run: Run, look: Callable[[], T]) -> T | None:
                 run.send = lambda kind, payload: None
                 for alarm in (signal.SIGPROF, signal.SIGALRM):
                     signal.signal(alarm, signal.SIG_DFL)
-                signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS)
-                signal.alarm(_WALL_SECONDS)
+                signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+                signal.setitimer(signal.ITIMER_REAL, 1 + 3 * cpu_seconds)
                 with open(writing, "wb") as pipe:
                     pipe.write(pickled_report(look()))
                 os._exit(0)

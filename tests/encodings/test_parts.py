@@ -10,10 +10,10 @@ import clausework
 from clausework.encodings.builder import Builder
 from clausework.errors import InputError
 from clausework.methods.names import resolve
-from clausework.puzzles.trials import Case
 from clausework.trust.auditing.auditor import check_cases
 from clausework.trust.auditing.correctness import Subject
 from clausework.trust.auditing.report import COMPLETE
+from clausework.trust.auditing.trials import Case
 from clausework.worker.run import Request, Run
 from tests.support.running import run_here
 

@@ -9,10 +9,10 @@ from clausework.encodings.berlekamp import bitvector_prefix, prefix_bounds
 from clausework.encodings.berlekamp.rotations import rotations
 from clausework.encodings.parts import PartedFormula
 from clausework.methods.names import resolve
-from clausework.puzzles.trials import Case
 from clausework.trust.auditing.auditor import check_cases
 from clausework.trust.auditing.correctness import Subject
 from clausework.trust.auditing.report import COMPLETE
+from clausework.trust.auditing.trials import Case
 from tests.support.running import run_here
 
 MODULES = {"sat/prefix-bounds": prefix_bounds, "z3/bitvector-prefix": bitvector_prefix}

@@ -47,19 +47,19 @@ MAY_GIVE_UP = {
 PROPAGATES = {("nonogram", "native/dp"), ("nonogram", "textbook/dp")}
 
 
-def _refuses(method, name, puzzle):
+def _refuses(method, family, name, puzzle):
     if method.columns["engine"] == "rc2" and not puzzle.optimises:
         return True
     if method.columns["engine"] == "cpsat" and name == "large weights":
         return True
-    key = method.family, method.base
+    key = family, method.base
     if "textbook" in (method.values.get("level"), method.values.get("preprocess")):
         key = "nonogram", "textbook/dp"  # whose rules it borrows
     return key in REFUSES and REFUSES[key](name, puzzle)
 
 
-def _tasks_owed(method):
-    key, kind = (method.family, method.base), method.base.partition("/")[0]
+def _tasks_owed(method, family):
+    key, kind = (family, method.base), method.base.partition("/")[0]
     if key in MAY_GIVE_UP:
         return {"solve"}
     if method.columns["engine"] == "ganak":
@@ -117,13 +117,18 @@ def _cases():
 
 @pytest.mark.parametrize(("method", "share"), list(_cases()))
 def test_method_agrees_with_brute_force(method, share):
-    oracle = importlib.import_module(f"tests.support.oracles.{method.family}")
-    key = method.family, method.base
-    assert set(method.tasks) == _tasks_owed(method)
-    for index, (name, puzzle) in enumerate(list(oracle.SMALL.items())[share]):
+    small = importlib.import_module(f"tests.support.oracles.{method.family}").SMALL
+    check_against_brute_force(method, method.family, list(small.items())[share])
+
+
+def check_against_brute_force(method, family, puzzles):
+    oracle = importlib.import_module(f"tests.support.oracles.{family}")
+    key = family, method.base
+    assert set(method.tasks) == _tasks_owed(method, family)
+    for index, (name, puzzle) in enumerate(puzzles):
         task = "solve" if "solve" in method.tasks else "count"
         first = run_here(puzzle, method, task, limit=1, seed=index % 2)
-        refuses = _refuses(method, name, puzzle)
+        refuses = _refuses(method, family, name, puzzle)
         assert (first.status == "unsupported") == refuses, (name, first.reason)
         if refuses or (first.status == "unknown" and name in MAY_GIVE_UP.get(key, ())):
             assert first.reason, name

@@ -95,8 +95,8 @@ def test_generated_covers_against_brute_force(plug):
         puzzle = clausework.generate("cover", seed=seed, vertices=7, density=0.4)
         subsets = [set(s) for size in range(8) for s in combinations(range(7), size)]
         covers = [s for s in subsets if all(s & set(edge) for edge in puzzle.edges)]
-        least = min(map(puzzle.as_given.cost, covers))
-        best = {frozenset(s) for s in covers if puzzle.as_given.cost(s) == least}
+        least = min(map(puzzle.cost, covers))
+        best = {frozenset(s) for s in covers if puzzle.cost(s) == least}
         for method in ("sat/edges", "native/branch"):
             assert set(clausework.solve(puzzle, method, all=True).solutions) == best
 

@@ -13,8 +13,8 @@ import pytest
 
 import clausework
 from clausework import InputError, Unsupported
-from clausework.puzzles.atoms import Chosen
-from clausework.puzzles.base import Puzzle, Solution
+from clausework.puzzles.base import Puzzle
+from clausework.puzzles.solutions import Chosen, Solution
 from tests.support.data import ROOT
 from tests.support.running import ENVIRONMENT
 
@@ -240,8 +240,8 @@ def test_a_subclass_of_puzzle_with_some_parts():
     assert outcome.solutions == (Root(-2), Root(2))
     assert clausework.verify(Square(4), json.loads(json.dumps(outcome.to_json())), "native/try")
     lacking = clausework.solve(Square(4), "sat/none")
-    assert (lacking.status, "`decoder`" in lacking.reason) == ("unsupported", True)
-    with pytest.raises(Unsupported, match="`generate`"):
+    assert (lacking.status, "atoms or domains" in lacking.reason) == ("unsupported", True)
+    with pytest.raises(Unsupported, match=r"generate\(cls"):
         clausework.generate("roots")
-    with pytest.raises(Unsupported, match="`samples`"):
+    with pytest.raises(Unsupported, match=r"samples\(cls"):
         clausework.audit("roots", "none")

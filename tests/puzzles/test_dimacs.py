@@ -65,7 +65,7 @@ def read(text, name="formula"):
 def test_forms(text, expected, monkeypatch):
     assert read(text) == expected
     monkeypatch.setattr(clauses, "_CHUNK", 3)
-    assert read(text).digest() == expected.digest()
+    assert read(text).content_digest() == expected.content_digest()
 
 
 def test_only_its_extension_marks_a_file_of_soft_clauses():
@@ -238,7 +238,7 @@ def test_a_model_that_stands_for_several_is_not_unique():
     puzzle = Dimacs(1, [[1]], factor=2**20_000)
     assert run_here(puzzle, "sat/as-is", "unique").status == "unsupported"
     assert read(serialise([puzzle], "cnf")) == read(serialise([puzzle], "json")) == puzzle
-    assert puzzle.digest() != Dimacs(1, [[1]]).digest()
+    assert puzzle.content_digest() != Dimacs(1, [[1]]).content_digest()
 
 
 def test_a_cost_of_decimal_weights_says_its_scale():

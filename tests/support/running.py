@@ -12,6 +12,7 @@ from clausework.methods.execution import Question
 from clausework.methods.names import resolve
 from clausework.methods.outcome import Status, Verdict
 from clausework.methods.recorder import Recorder
+from clausework.puzzles.families import family_of
 from clausework.worker.job import execute
 from clausework.worker.run import Request
 from tests.support.data import ROOT
@@ -32,7 +33,7 @@ def run_here(puzzle, method, task="solve", **request):
     `solve` lists every solution unless given a limit.
     """
     if isinstance(method, str):
-        method = resolve(method, puzzle.family)
+        method = resolve(method, family_of(puzzle).name)
     if task == "unique":
         request["limit"] = 2
     question = Question(puzzle, method, Request(task, **request), measured=True)

@@ -10,14 +10,16 @@ import pytest
 
 import clausework
 from clausework import InputError, Unsupported
-from clausework.puzzles.families import family_named, family_names
+from clausework.puzzles.families import family_names
 from clausework.puzzles.files.json_puzzle import puzzle_from_json
+from clausework.puzzles.nonogram.samples import _tiny
 from clausework.trust.auditing.auditor import check_cases
 from clausework.trust.auditing.correctness import Subject
 from clausework.trust.auditing.strength import measure_propagation
 from clausework.trust.naming import encoding_named
 from tests.support.plugins import plugin_file
 from tests.support.running import COMMAND, ENVIRONMENT, cli, cli_json
+from tests.support.trials import cases_of, trials
 
 
 @pytest.fixture
@@ -40,7 +42,7 @@ def subject(tmp_path):
 
 @cache
 def some_cases(family):
-    cases = list(family_named(family).samples.cases(quick=True, seed=0))
+    cases = cases_of(family)
     return cases[:: {"nonogram": 7, "jigsaw": 2}.get(family, 1)] + cases[-9:]
 
 
@@ -48,7 +50,7 @@ def some_cases(family):
 def test_the_audits_brute_force_agrees_with_the_oracle(family):
     oracle = importlib.import_module(f"tests.support.oracles.{family}")
     convention = {"jigsaw": "distinct", "berlekamp": "switch-sets"}.get(family, "grids")
-    for puzzle, solutions, exhaustive, *_ in family_named(family).samples.cases(quick=True, seed=3):
+    for puzzle, solutions, exhaustive, *_ in cases_of(family, seed=3):
         assert all(map(puzzle.check, solutions))
         if exhaustive and (family != "jigsaw" or len(puzzle.pieces) <= 4):
             keys = [oracle.key(puzzle, solution, convention) for solution in solutions]
@@ -59,7 +61,7 @@ def test_the_audits_brute_force_agrees_with_the_oracle(family):
 def test_the_tiny_nonograms_are_all_there_are():
     clues_of_a_line = [None, 2, 3, 5, 8, 13, 21, 34, 55]
     shapes = [(h, w) for h in range(1, 9) for w in range(1, 9) if h * w <= 8] + [(3, 3)]
-    cases = list(family_named("nonogram").samples.tiny(Random(0), quick=False))
+    cases = list(_tiny(Random(0), quick=False))
     total = sum(clues_of_a_line[w] ** h * clues_of_a_line[h] ** w for h, w in shapes)
     assert len({case.puzzle for case in cases}) == total
     assert sum(case.puzzle.shape == (3, 3) and len(case.solutions) == 1 for case in cases) == 384
@@ -103,7 +105,7 @@ def test_each_property_is_decided_apart(subject, family, more, verdicts):
 @pytest.mark.parametrize("sign", ["", "-"])
 def test_larger_puzzles_include_the_blank_and_the_full_picture(subject, sign):
     more = f"len(black) == 5 and cnf.add([{sign}x for row in black for x in row])"
-    cases = family_named("nonogram").samples.seeded(Random(0), 1)
+    cases = cases_of("nonogram")
     square = [case for case in cases if case.puzzle.shape == (5, 5)]
     *_, found = check_cases(subject("nonogram", more), square)
     assert (found.sound, found.complete) == (True, False)
@@ -120,7 +122,7 @@ def test_a_wrong_solution_is_drawn_on_the_smallest_puzzle():
 def test_a_missing_solution_names_just_the_groups_that_exclude_it(subject):
     more = "x = cnf.variable()\n    with cnf.group('a'): cnf.add([x])"
     more += "\n    with cnf.group('b'): cnf.add([-x, -black[0][0]])"
-    cases = family_named("nonogram").samples.cases(quick=True, seed=0)
+    cases = cases_of("nonogram")
     found = next(
         so_far for so_far in check_cases(subject("nonogram", more), cases) if so_far.counterexample
     )
@@ -130,7 +132,7 @@ def test_a_missing_solution_names_just_the_groups_that_exclude_it(subject):
 
 
 def test_propagation_is_measured_against_the_line_solver(subject):
-    weak = measure_propagation(subject("nonogram"), family_named("nonogram").samples, 0)
+    weak = measure_propagation(subject("nonogram"), trials("nonogram"), 0)
     support = (
         "for clue, cells in zip([*puzzle.rows, *puzzle.columns], [*black, *zip(*black)]):\n"
         "        chosen = cnf.variables('again', patterns(tuple(clue), len(cells)))\n"
@@ -140,7 +142,7 @@ def test_propagation_is_measured_against_the_line_solver(subject):
         "                cnf.add([-literal, *some])\n"
         "                cnf.extend([-v, literal] for v in some)"
     )
-    strong = measure_propagation(subject("nonogram", support), family_named("nonogram").samples, 0)
+    strong = measure_propagation(subject("nonogram", support), trials("nonogram"), 0)
     assert (strong.strength, strong.miss, strong.forced) == (1, None, weak.forced)
     assert 0 < weak.found < weak.forced
     assert weak.miss.puzzle.height * weak.miss.puzzle.width <= 8

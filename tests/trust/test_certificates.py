@@ -12,12 +12,14 @@ from pysat.solvers import Solver
 import clausework
 from clausework import Berlekamp, CheckFailed, InputError, Jigsaw, Nonogram, Unsupported
 from clausework.methods.verification import parse_claim
+from clausework.puzzles.conventions import Convention
 from clausework.puzzles.families import families
 from clausework.trust.certificates.proving import _certificate
 from clausework.trust.certificates.statement import counterexample_formula, rules
 from clausework.worker.run import Run
 from tests.support.data import DATA, needs_data
 from tests.support.running import cli, cli_json, run_here
+from tests.support.trials import cases_of
 
 STORED = Path(__file__).parent / "certificates"
 CERTIFIED = [known.name for known in families() if known.has("certificate_v1")]
@@ -72,11 +74,10 @@ def test_the_formula_has_no_model_exactly_when_the_claim_is_true(family):
 
 @pytest.mark.parametrize("family", ["nonogram", "jigsaw"])
 def test_the_formula_agrees_with_brute_force_on_the_audits_puzzles(family):
-    from clausework.puzzles.families import family_named
 
-    for case in family_named(family).samples.cases(quick=True, seed=0):
+    for case in cases_of(family):
         if case.exhaustive:
-            total = len({case.puzzle.identity(solution) for solution in case.solutions})
+            total = len({Convention(case.puzzle).identity(solution) for solution in case.solutions})
             assert holds(case.puzzle, "unsolvable") == (total == 0), case
             for solution in case.solutions[:2]:
                 assert holds(case.puzzle, "unique", [solution]) == (total == 1), case

@@ -1,25 +1,24 @@
 """Figures that compare encodings have one base, and no declaration is taken on trust."""
 
 import json
-from random import Random
 
 import pytest
 from typer.testing import CliRunner
 
 import clausework
 from clausework.cli.app import application_for
-from clausework.puzzles.families import family_named, family_names
+from clausework.puzzles.conventions import Convention
+from clausework.puzzles.families import family_names
 from clausework.trust.auditing.auditor import check_cases
 from clausework.trust.auditing.correctness import Subject
 from clausework.trust.auditing.strength import measure_propagation
 from clausework.trust.naming import encoding_named
 from tests.support.plugins import plugin_file
+from tests.support.trials import cases_of, trials
 
 
 def strength(family, name):
-    return measure_propagation(
-        Subject(encoding_named(name, family)), family_named(family).samples, 0
-    )
+    return measure_propagation(Subject(encoding_named(name, family)), trials(family), 0)
 
 
 @pytest.mark.parametrize(
@@ -49,14 +48,12 @@ def test_what_an_encoding_lacks_stays_in_the_base(tmp_path, family, forced, more
 
 
 @pytest.mark.parametrize("family", family_names())
-def test_the_images_of_a_solution_pose_the_same_question(family):
-    trials = family_named(family).samples
-    for case in trials.for_propagation(Random(0)):
-        solution = case.solutions[0]
-        forced = trials.forced(case, solution, {1})
-        for image, places in trials.alike(case.puzzle, solution):
-            assert case.puzzle.check(image)
-            assert trials.forced(case, image, {places[1]}) == {places[place] for place in forced}
+def test_the_symmetries_map_solutions_to_solutions(family):
+    for case in cases_of(family, "propagation"):
+        convention = Convention(case.puzzle)
+        if case.solutions and case.exhaustive:
+            known = list(map(convention.rules.values, case.solutions))
+            assert all(image in known for image in convention.images(known[0]))
 
 
 def tied(*groups):
@@ -79,7 +76,7 @@ def tied(*groups):
 )
 def test_groups_declared_redundant_are_dropped_singly_and_together(tmp_path, groups, named):
     clausework.load_plugin(plugin_file(tmp_path, "berlekamp", tied(*groups)))
-    cases = family_named("berlekamp").samples.tiny(Random(0), quick=True)
+    cases = cases_of("berlekamp")[:44]
     *_, found = check_cases(Subject(encoding_named("mine", "berlekamp")), cases)
     assert (found.sound, found.complete) == (True, True)
     assert bool(found) == found.redundant == (named is None)

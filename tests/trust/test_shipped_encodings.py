@@ -10,11 +10,12 @@ import pytest
 from clausework import Unsupported
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.registry import registered
-from clausework.puzzles.families import family_named, family_names
+from clausework.puzzles.families import family_names
 from clausework.trust.auditing.auditor import check_cases
 from clausework.trust.auditing.correctness import Subject
 from clausework.trust.auditing.report import COMPLETE, REDUNDANT, SOUND
 from clausework.trust.naming import full_name
+from tests.support.trials import cases_of
 
 ENCODINGS = [
     method
@@ -50,7 +51,7 @@ def parametrised(methods):
 
 @cache
 def quick_cases(family):
-    return list(family_named(family).samples.cases(quick=True, seed=0))
+    return cases_of(family)
 
 
 def sample(method, size):
@@ -107,13 +108,13 @@ def test_every_combination_of_options_passes_the_quick_audit(method):
 @pytest.mark.full
 @parametrised([variant for m in ENCODINGS for variant in (m, *each_option(m))])
 def test_every_option_passes_the_whole_audit(method):
-    assert_passes(method, family_named(method.family).samples.cases(quick=False, seed=1))
+    assert_passes(method, cases_of(method.family, "full", seed=1))
 
 
 @pytest.mark.full
 @parametrised([variant for m in ENCODINGS for variant in each_option(m)])
 def test_dropping_a_group_is_caught_under_every_option(method):
-    cases = list(family_named(method.family).samples.cases(quick=False, seed=0))
+    cases = cases_of(method.family, "full")
     assert_each_group_is_needed_or_redundant(
         method, quick_cases(method.family) + cases[::-1][:2000]
     )

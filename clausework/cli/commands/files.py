@@ -1,7 +1,7 @@
 """`generate` and `convert`."""
 
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Context, Option
 
@@ -16,7 +16,6 @@ from clausework.console.parameters import (
     with_groups,
 )
 from clausework.errors import InputError
-from clausework.puzzles.base import Puzzle
 from clausework.puzzles.files.writing import read_for, serialise
 
 TargetFormat = Annotated[
@@ -62,7 +61,7 @@ def convert(
     _emit(read_for(source, target, to, **reading.options), target, to)
 
 
-def _emit(puzzles: list[Puzzle[Any]], target: str, format_name: str | None) -> None:
+def _emit(puzzles: list[object], target: str, format_name: str | None) -> None:
     if target == "-":
         sys.stdout.buffer.write(serialise(puzzles, format_name or "json"))
     else:

@@ -39,8 +39,8 @@ def parts_of(method: Method) -> dict[str, str]:
     """A digest or a version for each thing behind the method."""
     forget_digests()
     parts, family = {"Python": PYTHON}, family_named(method.family)
-    if family.model is not None:
-        parts[YOUR_FAMILY] = digest_as_sent((family.model, family.parts), [family.model])
+    if not family.is_shipped:
+        parts[YOUR_FAMILY] = digest_as_sent((family.puzzle, family.parts), [family.puzzle])
     if isinstance(method, OutsideSolver):
         parts["its [[solvers]] section"] = short_hash(json.dumps(method.section))
         programs = method.programs().items()
@@ -49,7 +49,7 @@ def parts_of(method: Method) -> dict[str, str]:
         parts[f"the program {method.engine.name}"] = _digest(method.engine.program)
     if isinstance(method, FormulaMethod) and (first := method.simplifier) and first.program:
         parts[f"the simplifier {first.name}"] = _digest(first.program)
-    if code := tuple(own for own in users_code(method) if own is not family.model):
+    if code := tuple(own for own in users_code(method) if own is not family.parts["puzzle"]):
         parts[YOUR_CODE] = digest_as_sent(code, code)
     packages = {name.partition(".")[0] for name in (*LIBRARIES, *method.needs)}
     names = [_OUR_CODE, *sorted(packages - {"clausework"})]

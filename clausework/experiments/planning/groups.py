@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from math import prod
-from typing import Any
 
 from clausework.errors import InputError, Unsupported
 from clausework.methods.ablation import EACH_REDUNDANT, slug
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Method
 from clausework.methods.tasks import make_job
-from clausework.puzzles.base import Puzzle
+from clausework.puzzles import display
+from clausework.puzzles.families import family_of
+from clausework.puzzles.rules import features
 from clausework.trust.naming import full_name
 from clausework.worker.run import Run
 from clausework.worker.stoppable import run_stoppably
@@ -23,8 +23,8 @@ _PROBES = 3
 class Groups:
     """Those of each encoding on an experiment's puzzles. `timeout` is for one formula."""
 
-    def __init__(self, puzzles: Sequence[Puzzle[Any]], timeout: float | None) -> None:
-        self._puzzles, self._timeout = sorted(puzzles, key=lambda p: prod(p.shape)), timeout
+    def __init__(self, puzzles: Sequence[object], timeout: float | None) -> None:
+        self._puzzles, self._timeout = sorted(puzzles, key=display.size), timeout
         self._known: dict[tuple[str, int], dict[str, bool]] = {}
 
     def settled(self, method: Method) -> list[Method]:
@@ -40,7 +40,7 @@ class Groups:
             redundant = [slug(name) for name, is_redundant in groups.items() if is_redundant]
             return [whole, *(whole.with_options({"drop": name}) for name in redundant)]
         for index, puzzle in enumerate(self._puzzles):
-            if puzzle.family == method.family and method.dropped.missing_from(groups):
+            if family_of(puzzle).name == method.family and method.dropped.missing_from(groups):
                 groups |= self._of(whole, index)
         try:
             method.dropped.require_among(groups)
@@ -51,8 +51,8 @@ class Groups:
     def _probes(self, family: str) -> Iterator[int]:
         kinds: dict[frozenset[str], list[int]] = {}
         for index, puzzle in enumerate(self._puzzles):
-            if puzzle.family == family:
-                kinds.setdefault(puzzle.features, []).append(index)
+            if family_of(puzzle).name == family:
+                kinds.setdefault(features(puzzle), []).append(index)
         for alike in kinds.values():
             yield from (alike[k * (len(alike) - 1) // (_PROBES - 1)] for k in range(_PROBES))
 
@@ -67,7 +67,7 @@ class Groups:
         return self._known[key]
 
 
-def _redundancy(method: FormulaMethod, puzzle: Puzzle[Any], run: Run) -> dict[str, bool]:
+def _redundancy(method: FormulaMethod, puzzle: object, run: Run) -> dict[str, bool]:
     with suppress(Unsupported):
         if encoded := method.encode(puzzle, run):
             return encoded.formula.redundancy

@@ -15,13 +15,14 @@ from typing import Any
 
 from clausework.errors import InputError
 from clausework.experiments.planning import keys
-from clausework.methods.generation import generate, takes_sides
+from clausework.methods.generation import generate
 from clausework.options import options_of, settle, spell
-from clausework.puzzles.base import Puzzle
-from clausework.puzzles.families import family_named, setting_names
+from clausework.puzzles import fields
+from clausework.puzzles.families import family_named, family_of, setting_names
 from clausework.puzzles.files.corpora import corpus
 from clausework.puzzles.files.known_formats import formats
 from clausework.puzzles.files.reading import read_all
+from clausework.puzzles.sampling import takes_sides
 from clausework.puzzles.validation import parse_size, whole_number
 
 #: What every run may have a column for. A generator's option of such a name gets another.
@@ -38,19 +39,19 @@ class Instance:
     name: str
     family: str
     #: Called late, so that a spec with too many runs is refused before anything is generated.
-    make: Callable[[], Puzzle[Any]]
+    make: Callable[[], object]
     #: What a sweep varies, such as `density`. Each becomes a column.
     parameters: Mapping[str, Any] = field(default_factory=dict)
     #: The puzzle's own settings that the experiment overrides.
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, name: str, puzzle: Puzzle[Any]) -> "Instance":
-        return cls(name, puzzle.family, lambda: puzzle)
+    def of(cls, name: str, puzzle: object) -> "Instance":
+        return cls(name, family_of(puzzle).name, lambda: puzzle)
 
     @cached_property
-    def puzzle(self) -> Puzzle[Any]:
-        return self.make().with_settings(**self.settings)
+    def puzzle(self) -> object:
+        return fields.with_settings(self.make(), **self.settings)
 
 
 @dataclass(frozen=True)

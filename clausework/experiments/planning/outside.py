@@ -17,10 +17,10 @@ from clausework.experiments.planning import keys
 from clausework.experiments.privacy import ELSEWHERE, folder_name, name_of, path_of
 from clausework.methods.method import Method
 from clausework.methods.outcome import Status, Verdict, parse_count
-from clausework.puzzles.base import Puzzle, Solution
 from clausework.puzzles.families import family_named
 from clausework.puzzles.files.known_formats import format_named
 from clausework.puzzles.files.writing import serialise
+from clausework.puzzles.solutions import Solution
 from clausework.worker import system
 from clausework.worker.run import Run
 
@@ -104,7 +104,7 @@ class OutsideSolver(Method):
         called = (_called_by(path, self.directory) for path in found.values())
         return {word: path for each in called for word, path in each.items()} | found
 
-    def admit(self, puzzle: Puzzle[Any], task: str) -> None:
+    def admit(self, puzzle: object, task: str) -> None:
         """It is given whatever its input format can hold."""
 
     def solutions(self, puzzle: Any, run: Run) -> Iterator[Solution]:

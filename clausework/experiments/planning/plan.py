@@ -31,8 +31,8 @@ from clausework.methods.method import Method
 from clausework.methods.plugins import refuse_clashes, users_code
 from clausework.methods.tasks import SOLUTIONS_WANTED
 from clausework.options import parameter_for
-from clausework.puzzles.base import Puzzle
-from clausework.puzzles.families import family_named, shipped_family
+from clausework.puzzles import display, fields
+from clausework.puzzles.families import family_named, family_of
 from clausework.worker.run import Request
 
 Row = dict[str, Any]
@@ -47,7 +47,7 @@ class Trial(NamedTuple):
 
     #: The columns that say which run it is.
     labels: Row
-    puzzle: Puzzle[Any]
+    puzzle: object
     method: Method
 
     @property
@@ -65,7 +65,7 @@ class Trial(NamedTuple):
             memory_bytes=row["memory_mb"] and int(row["memory_mb"] * 2**20),
         )
         method = with_shape(self.method) if row.get("shape") else self.method
-        return Question(self.puzzle.shuffled(row["seed"]), method, request, measured=True)
+        return Question(fields.shuffled(self.puzzle, row["seed"]), method, request, measured=True)
 
 
 def planned_rows(plan: Mapping[str, Any]) -> Iterator[Row]:
@@ -84,7 +84,7 @@ def title_of(labels: Row) -> str:
 class Plan:
     #: As the journal keeps it: enough to label every row without the spec or the puzzles.
     record: dict[str, Any]
-    puzzles: dict[str, Puzzle[Any]]
+    puzzles: dict[str, object]
     methods: dict[tuple[str, str], Method]
     spec: Spec
     #: The methods of each family and task.
@@ -261,7 +261,7 @@ def fingerprint(parts: Mapping[str, str]) -> str:
 
 def _conventions(spec: Spec, families: list[str]) -> dict[str, list[str]]:
     """Each family takes those of the spec's conventions that are its own, or else its default."""
-    known = {family: family_named(family).puzzle.conventions for family in families}
+    known = {family: tuple(family_named(family).conventions) for family in families}
     every = {name for names in known.values() for name in names}
     for name in set(spec.conventions) - every:
         with keys.about("convention"):
@@ -300,16 +300,21 @@ def _treatments(spec: Spec, asked: Row) -> Iterator[tuple[str, Row]]:
 
 def _labels(instance: Instance) -> Row:
     puzzle = instance.puzzle
-    settings = {name: getattr(puzzle, name) for name in puzzle.settings}
-    labels = {**instance.parameters, **settings, "instance": instance.name, "family": puzzle.family}
-    if puzzle.has_grid:
-        labels["height"], labels["width"] = puzzle.shape
-    if shipped_family(puzzle.family) is None:  # a report cannot ask the plug-in about these
+    settings = fields.settings_of(puzzle)
+    labels = {
+        **instance.parameters,
+        **settings,
+        "instance": instance.name,
+        "family": family_of(puzzle).name,
+    }
+    if shape := display.grid_shape(puzzle):
+        labels["height"], labels["width"] = shape
+    if not family_of(puzzle).is_shipped:  # a report cannot ask the plug-in about these
         swept = (f" {name}={value}" for name, value in instance.settings.items())
         labels["instance"] += "".join(swept)
-        if len(puzzle.conventions) > 1:
-            labels["coarsest_convention"] = puzzle.conventions[0]
-    return labels | {"digest": puzzle.digest()}
+        if len(family_of(puzzle).conventions) > 1:
+            labels["coarsest_convention"] = family_of(puzzle).coarsest_convention
+    return labels | {"digest": fields.digest(puzzle)}
 
 
 def _distinct(labels: list[Row]) -> list[Row]:

@@ -183,7 +183,7 @@ def _offers_solution(row: Row) -> bool:
 def _coarsest(row: Row) -> str:
     """No convention counts fewer solutions than this one."""
     if ours := shipped_family(row["family"]):
-        return ours.puzzle.conventions[0]
+        return ours.coarsest_convention
     return str(row.get("coarsest_convention", row["convention"]))
 
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from pylatexenc.latexencode import unicode_to_latex  # type: ignore[import-untyped]
+from pylatexenc.latexencode import unicode_to_latex
 
 #: What pylatexenc leaves to be misread after `\\`, in a ligature or in LaTeX's default font.
 _SPECIAL = {

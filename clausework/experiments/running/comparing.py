@@ -18,9 +18,9 @@ from clausework.experiments.running.runner import (
     load_plugins,
     result_folder,
 )
-from clausework.puzzles.families import setting_names
+from clausework.puzzles.families import family_of, setting_names
+from clausework.puzzles.fields import as_puzzle
 from clausework.puzzles.files.reading import PuzzleLike
-from clausework.puzzles.given import as_puzzle
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,7 +80,7 @@ def _instances(puzzles: Any, reading: Mapping[str, Any]) -> list[Instance]:
     instances: list[Instance] = []
     for number, (name, given) in enumerate(named, 1):
         if (puzzle := as_puzzle(given)) is not None:
-            label = f"{puzzle.family}-{number}" if name is None else str(name)
+            label = f"{family_of(puzzle).name}-{number}" if name is None else str(name)
             instances.append(Instance.of(label, puzzle))
         elif isinstance(given, str | os.PathLike) and name is None:
             instances += from_files([os.fspath(given)], Path(), reading)

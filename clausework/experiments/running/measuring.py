@@ -14,6 +14,9 @@ from clausework.methods.execution import Question
 from clausework.methods.outcome import Outcome, Status, format_count
 from clausework.methods.plugins import users_code
 from clausework.methods.recorder import Recorder
+from clausework.puzzles import rules
+from clausework.puzzles.conventions import Convention
+from clausework.puzzles.rules import optimises
 from clausework.user_code import folders_of, scopes_of
 from clausework.worker.client import Worker
 from clausework.worker.lanes import in_lanes
@@ -82,9 +85,9 @@ def _solution_columns(outcome: Outcome) -> Row:
     plain = type(first).from_json(first.to_json())  # whatever sequences the method built it from
     return {
         **plain.measures(),
-        "cost": puzzle.cost(plain) if puzzle.optimises else None,
+        "cost": rules.cost(puzzle, plain) if optimises(puzzle) else None,
         "checked": outcome.learnt.get("checked", len(outcome.solutions)),
-        "solution": short_hash(repr(puzzle.identity(plain))),
+        "solution": short_hash(repr(Convention(puzzle).identity(plain))),
     }
 
 

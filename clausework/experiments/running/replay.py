@@ -46,7 +46,7 @@ from clausework.methods.names import resolve
 from clausework.methods.outcome import Outcome
 from clausework.methods.plugins import users_code
 from clausework.methods.tasks import perform
-from clausework.puzzles.base import Puzzle
+from clausework.puzzles import fields
 from clausework.puzzles.families import family_named
 
 if TYPE_CHECKING:
@@ -127,10 +127,10 @@ class _Study:
         else:
             self.plugins, self._edited = restore(folder, code)
 
-    def puzzle(self, labels: Row) -> Puzzle[Any]:
+    def puzzle(self, labels: Row) -> object:
         if (stored := self.contents.puzzles.get(labels["digest"])) is None:
             raise InputError(f"its journal lacks the puzzle {labels['instance']}", str(self.folder))
-        puzzle: Puzzle[Any] = family_named(labels["family"]).puzzle.from_json(json.loads(stored))
+        puzzle: object = fields.from_json(family_named(labels["family"]), json.loads(stored))
         return puzzle
 
     def method(self, family: str, name: str) -> Method:

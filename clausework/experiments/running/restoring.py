@@ -24,7 +24,7 @@ from clausework.loading import load_entry_points
 from clausework.methods.plugins import load_into
 from clausework.puzzles.families import family
 from clausework.registry import register_only, registrations
-from clausework.solvers.registry import solver
+from clausework.solvers.known_solvers import solver
 from clausework.user_code import Scope, content_of
 from clausework.worker.inputs import ABSENT
 

@@ -30,6 +30,7 @@ from clausework.experiments.running.keeping import Keeper
 from clausework.experiments.running.measuring import measure_here
 from clausework.methods import plugins as plugin_files
 from clausework.methods.recorder import DASK_WORKERS_DIED
+from clausework.puzzles import fields
 from clausework.puzzles.validation import whole_number
 from clausework.worker import system
 from clausework.worker.protocol import WORKER_DIED
@@ -187,7 +188,7 @@ def record_plan(plan: Plan, journal: Journal) -> Keeper:
     """With its puzzles and the user's code, of which the keeper takes what runs load later."""
     for digest, puzzle in plan.puzzles.items():
         if digest not in journal.contents.puzzles:
-            journal.append("puzzle", {"digest": digest, "puzzle": puzzle.to_json()})
+            journal.append("puzzle", {"digest": digest, "puzzle": fields.to_json(puzzle)})
     if journal.contents.plans[-1:] != [plan.record]:
         journal.append("plan", plan.record)
     return Keeper(plan, journal)

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from clausework.errors import InputError
 from clausework.experiments.planning import keys, selection
@@ -20,7 +20,7 @@ from clausework.methods.ablation import DROP, EACH_REDUNDANT
 from clausework.methods.method import Method
 from clausework.methods.names import matching, resolve
 from clausework.options import parameter_for
-from clausework.puzzles.base import Puzzle
+from clausework.puzzles.families import family_of
 
 #: Where a spec sweeps nothing: those of CaDiCaL's switches that change its search the most.
 _USUAL_ENGINE_OPTIONS = ("phase", "restart", "stabilize", "chrono", "elim", "walk")
@@ -82,7 +82,7 @@ class Space:
 class _Probes:
     """Learning clause groups takes building formulas, which must not use up the budget."""
 
-    def __init__(self, puzzles: Sequence[Puzzle[Any]], budget: float) -> None:
+    def __init__(self, puzzles: Sequence[object], budget: float) -> None:
         #: The encodings whose groups it may not have found.
         self.hurried: dict[str, None] = {}
         self._deadline = time.monotonic() + _PROBING_SHARE * budget
@@ -105,8 +105,8 @@ class _Probes:
         return tuple(found)
 
 
-def space_of(spec: Spec, training: Sequence[Puzzle[Any]], budget: float) -> Space:
-    (task,), family, probes = spec.tasks, training[0].family, _Probes(training, budget)
+def space_of(spec: Spec, training: Sequence[object], budget: float) -> Space:
+    (task,), family, probes = spec.tasks, family_of(training[0]).name, _Probes(training, budget)
     outside = [s for s in spec.solvers if s.family == family and task in s.tasks]
     branches: list[Branch] = []
     with keys.about("methods"):

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Self
 
 from clausework.encodings.builder import Builder
+from clausework.encodings.decoder import Decoder
 from clausework.encodings.formula import Model
-from clausework.encodings.nonogram.decoder import NonogramDecoder
 from clausework.encodings.nonogram.order import order
 from clausework.nonogram.repair.draft import (
     CELLS_PER_UNIT,
@@ -30,7 +30,7 @@ class Rivals:
         from pysat.solvers import Solver
 
         self.draft, cnf = draft, Builder()
-        self._decoder = NonogramDecoder(draft.remainder, cnf, order(draft.remainder, cnf))
+        self._decoder = Decoder(draft.remainder, cnf, order(draft.remainder, cnf))
         self._agrees = {cell: self._agreement(cell, cnf) for cell in draft.open_cells}
         draft.effort.spend(cnf.clause_count / CLAUSES_PER_UNIT)
         self._variables = cnf.variable_count
@@ -40,7 +40,7 @@ class Rivals:
         self._solver.add_clause([-agrees for agrees in self._agrees.values()])
 
     def _agreement(self, cell: Cell, cnf: Builder) -> int:
-        literals = self._decoder.cell_literals(cell, self.draft.colour(cell))
+        literals = self._decoder.literals_for(cell, self.draft.colour(cell))
         return literals[0] if len(literals) == 1 else cnf.all_of(literals)
 
     def __enter__(self) -> Self:
@@ -85,5 +85,5 @@ class Rivals:
 
     def _colour(self, cell: Cell, model: Model) -> int:
         colours = range(self.draft.puzzle.colours + 1)
-        literals = self._decoder.cell_literals
+        literals = self._decoder.literals_for
         return next(c for c in colours if all(model[x] for x in literals(cell, c)))

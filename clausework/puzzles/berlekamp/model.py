@@ -4,24 +4,28 @@ A set of switches and its complement give the same board, and no other set does.
 switch cancel, so k presses can give s switches when s <= k and s has the parity of k.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from clausework.errors import InputError
-from clausework.puzzles.base import Puzzle, Solution
+from clausework.puzzles.base import Puzzle
 from clausework.puzzles.berlekamp import checker
+from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import (
-    MAX_SIDE,
     cell_grid,
     items,
     keyword_arguments,
+    sized,
     whole_number,
 )
 
 Board = Sequence[Sequence[int]]
+#: `("row", r)` or `("column", c)`. Its value is 1 if it is pressed.
+Switch = tuple[str, int]
 _BULBS = {"0": 0, "1": 1}
+_YIELDED = "a solution is (rows, columns), each with the numbers of the switches pressed"
 
 
 def format_board(board: Board) -> list[str]:
@@ -57,7 +61,7 @@ class BerlekampSolution(Solution):
 
 
 @dataclass(frozen=True)
-class Berlekamp(Puzzle[BerlekampSolution]):
+class Berlekamp(Puzzle):
     """Bulbs that are lit (1) or dark (0), and the exact number of `presses`; None leaves it free.
 
     Rows are strings, lists or those of a NumPy array.
@@ -68,11 +72,6 @@ class Berlekamp(Puzzle[BerlekampSolution]):
 
     board: Board
     presses: int | None = None
-
-    family = "berlekamp"
-    conventions = ("boards", "switch-sets")
-    optimises = True
-    longest: ClassVar = {"board": MAX_SIDE}
 
     @classmethod
     def from_signs(cls, matrix: Board, lit: int = -1, presses: int | None = None) -> Self:
@@ -139,17 +138,57 @@ class Berlekamp(Puzzle[BerlekampSolution]):
     def cost(self, solution: BerlekampSolution) -> int:
         return solution.lit
 
-    def identity(self, solution: BerlekampSolution) -> Hashable:
+    def domains(self) -> dict[Switch, range]:
+        rows = [("row", row) for row in range(self.height)]
+        columns = [("column", column) for column in range(self.width)]
+        return dict.fromkeys(rows + columns, range(2))
+
+    def key_name(self, switch: Switch) -> str:
+        return f"the switch of {switch[0]} {switch[1] + 1}"
+
+    def solution_from(self, values: Mapping[Switch, int]) -> BerlekampSolution:
+        return self.press(
+            [row for row in range(self.height) if values["row", row]],
+            [column for column in range(self.width) if values["column", column]],
+        )
+
+    def values_of(self, solution: BerlekampSolution) -> dict[Switch, int]:
+        pressed = {"row": set(solution.rows), "column": set(solution.columns)}
+        return {(side, index): int(index in pressed[side]) for side, index in self.domains()}
+
+    def as_solution(self, pressed: Any) -> BerlekampSolution:
+        """A solver yields the numbers of the rows and of the columns pressed."""
+        if len(sides := items(pressed, "(rows, columns)")) != 2:
+            raise InputError(_YIELDED)
+        return self.press(_switches(sides[0], "rows"), _switches(sides[1], "columns"))
+
+    def variables_from(self, returned: Any) -> dict[Switch, int]:
+        """An encoding returns the row and the column switch variables."""
+        expected = f"{self.height} row and {self.width} column switch variables, as two lists"
+        rows, columns = sized(returned, 2, expected)
+        switches = sized(rows, self.height, expected) + sized(columns, self.width, expected)
+        return dict(zip(self.domains(), switches, strict=True))
+
+    def shared_clauses(self, cnf: Any, variables: Mapping[Switch, int]) -> None:
+        if self.presses is not None:
+            switches = list(variables.values())
+            cnf.expect(2 * len(switches) * min(self.presses, len(switches)))
+            with cnf.group("exactly k presses"):
+                cnf.at_most(switches, self.presses)
+                cnf.parity(switches, odd=self.presses % 2 == 1)
+
+    def symmetries(self) -> list[Any]:
+        return [_complement] if self.presses is None else []
+
+    def partial_symmetries(self) -> list[Any]:
+        """The complement still gives the same board, but the presses may not allow it."""
+        return [] if self.presses is None else [_complement]
+
+    def canonical_form(self, solution: BerlekampSolution) -> bytes:
         return b"".join(map(bytes, solution.board))
 
-    def variants(self, solution: BerlekampSolution, convention: str) -> Iterator[BerlekampSolution]:
-        yield solution
-        others = self.height + self.width - len(solution.rows) - len(solution.columns)
-        if convention == "switch-sets" and self.allows(others):
-            yield self.press(
-                set(range(self.height)).difference(solution.rows),
-                set(range(self.width)).difference(solution.columns),
-            )
+    def grid_shape(self) -> tuple[int, int]:
+        return self.shape
 
     def picture(self, solution: BerlekampSolution | None = None) -> str:
         """`#` is lit. With a solution: before and after, with `<` and `v` at pressed switches."""
@@ -165,6 +204,18 @@ class Berlekamp(Puzzle[BerlekampSolution]):
             pressed += f", and any one switch {spare} more times"
         return "\n".join([*filter(None, lines), f"{solution.lit} lit after pressing {pressed}"])
 
-    def to_json(self) -> dict[str, Any]:
+    def to_fields(self) -> dict[str, Any]:
         presses = {} if self.presses is None else {"presses": self.presses}
-        return {"family": self.family, "board": format_board(self.board), **presses}
+        return {"board": format_board(self.board), **presses}
+
+
+def _complement(switch: Switch, value: int) -> tuple[Switch, int]:
+    return switch, 1 - value
+
+
+def _switches(given: Any, name: str) -> list[int]:
+    listed = given if isinstance(given, Set) else items(given, name)
+    switches = [whole_number(switch, "a switch") for switch in listed]
+    if len(set(switches)) < len(switches):  # such as a mask of zeros and ones
+        raise InputError(f"{_YIELDED}, but {name} has one twice")
+    return switches

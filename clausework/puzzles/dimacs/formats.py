@@ -38,8 +38,8 @@ def _register(kind: str) -> None:
     ) -> list[Dimacs]:
         reader = Reader(source, kind, ignore_header)
         puzzle = reader.cnf() if kind == "cnf" else reader.wcnf()
-        if puzzle.projection:
-            source.note(f"projected on {puzzle.projection}")
+        if puzzle.projection_in_words():
+            source.note(f"projected on {puzzle.projection_in_words()}")
         if puzzle.factor != 1:
             source.note("counts are multiplied as its line MUST MULTIPLY BY says")
         if puzzle.decimals:

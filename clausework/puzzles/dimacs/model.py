@@ -4,17 +4,18 @@ import json
 import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, Self
 
 from clausework.errors import InputError
-from clausework.puzzles.base import Puzzle, Solution
+from clausework.puzzles.base import Puzzle
 from clausework.puzzles.dimacs.checker import falsified
 from clausework.puzzles.dimacs.clauses import MAX_VARIABLES, Clauses
 from clausework.puzzles.files.dimacs_writer import dimacs_clause, dimacs_text
-from clausework.puzzles.validation import items, keyword_arguments, whole_number
+from clausework.puzzles.solutions import Solution
+from clausework.puzzles.validation import items, keyword_arguments, sized, whole_number
 
 _DRAWN_VARIABLES, _DRAWN_CLAUSES = 2000, 20
 _MAX_DECIMALS = 200
@@ -66,17 +67,13 @@ class Assignment(Solution):
 
 
 @dataclass(frozen=True, init=False)
-class Dimacs(Puzzle[Assignment]):
+class Dimacs(Puzzle):
     """Solutions that agree on the variables of `show`, by default all, count as one.
 
     >>> puzzle = Dimacs(2, [[1, 2]], soft=[[-1], [-2]], weights=[5, 3])
     >>> puzzle.assignment([2])
     Assignment(chosen=(2,), cost=3)
     """
-
-    family = "dimacs"
-    conventions = ("assignments",)
-    has_grid = False
 
     variables: int
     clauses: Clauses
@@ -127,8 +124,7 @@ class Dimacs(Puzzle[Assignment]):
         if self.show is not None and len(self.show) == self.variables:
             self._normalise(show=None)
 
-    @property
-    def optimises(self) -> bool:  # type: ignore[override]
+    def has_cost(self) -> bool:
         return self.soft is not None
 
     @property
@@ -136,8 +132,7 @@ class Dimacs(Puzzle[Assignment]):
         """Clauses and variables."""
         return len(self.clauses) + len(self.weights), self.variables
 
-    @property
-    def extent(self) -> str:
+    def size_in_words(self) -> str:
         return f"{self.variables:,} variables and {self.shape[0]:,} clauses"
 
     @property
@@ -150,11 +145,10 @@ class Dimacs(Puzzle[Assignment]):
     def shown(self) -> Sequence[int]:
         return range(1, self.variables + 1) if self.show is None else self.show
 
-    @property
-    def projection(self) -> str | None:
+    def projection_in_words(self) -> str | None:
         return None if self.show is None else f"{len(self.show)} of {self.variables} variables"
 
-    def refusal(self, task: str) -> str | None:
+    def why_refused(self, task: str) -> str | None:
         if task == "count" and self.literal_weights:
             return (
                 "the file gives weights to literals, and weighted counts are not supported; "
@@ -164,13 +158,45 @@ class Dimacs(Puzzle[Assignment]):
             return "each model stands for several, by the file's MUST MULTIPLY BY; count them"
         return None
 
-    def weight(self, solution: Assignment, convention: str) -> int:
+    def labellings_per_solution(self) -> int:
         return self.factor
+
+    def domains(self) -> dict[int, range]:
+        return dict.fromkeys(range(1, self.variables + 1), range(2))
+
+    def shown_keys(self) -> Sequence[int] | None:
+        return self.show
+
+    def key_name(self, variable: int) -> str:
+        return f"variable {variable}"
+
+    def solution_from(self, values: Mapping[int, int]) -> Assignment:
+        return self.assignment(compress(values.keys(), values.values()))
+
+    def values_of(self, solution: Assignment) -> dict[int, int]:
+        return dict.fromkeys(range(1, self.variables + 1), 0) | dict.fromkeys(solution.chosen, 1)
+
+    def as_solution(self, chosen: Any) -> Assignment:
+        """A solver yields the true variables."""
+        listed = list(chosen) if isinstance(chosen, Set) else chosen
+        return self.assignment(_numbers(listed, "the true variables", 1))
+
+    def variables_from(self, returned: Any) -> dict[int, int]:
+        """An encoding returns a literal for each variable, in their order."""
+        expected = f"a literal for each of the {self.variables} variables, as a list"
+        return dict(enumerate(sized(returned, self.variables, expected), 1))
+
+    def without_free_keys(self) -> tuple[Self, int]:
+        """Each shown variable that is in no clause doubles the count."""
+        used = {*self.clauses.flat, *(self.soft.flat if self.soft else ())}
+        bound = [v for v in self.shown if v in used or -v in used]
+        factor = 2 ** (len(self.shown) - len(bound)) * self.factor
+        return (self if factor == 1 else replace(self, show=tuple(bound), factor=1)), factor
 
     def assignment(self, true_variables: Iterable[int]) -> Assignment:
         """The candidate in which just these are true, with its cost."""
         plain = Assignment(tuple(sorted(set(true_variables))))
-        if not self.optimises:
+        if not self.has_cost():
             return plain
         return Assignment(plain.chosen, self.cost(plain), 10**self.decimals)
 
@@ -180,7 +206,7 @@ class Dimacs(Puzzle[Assignment]):
                 return f"there is no variable {variable}"
         for position in falsified(self.clauses, solution.chosen):
             text = textwrap.shorten(dimacs_clause(next(islice(self.clauses, position, None))), 80)
-            return f"{'hard ' if self.optimises else ''}clause {position + 1} is false: {text}"
+            return f"{'hard ' if self.has_cost() else ''}clause {position + 1} is false: {text}"
         if solution.cost is not None and solution.cost != (cost := self.cost(solution)):
             return f"it costs {cost}, not {solution.cost}"
         return None
@@ -190,12 +216,11 @@ class Dimacs(Puzzle[Assignment]):
             return 0
         return sum(self.weights[position] for position in falsified(self.soft, solution.chosen))
 
-    def identity(self, solution: Assignment) -> tuple[int, ...]:
+    def canonical_form(self, solution: Assignment) -> tuple[int, ...]:
         if self.show is None:
             return solution.chosen
         return tuple(sorted(set(solution.chosen).intersection(self.show)))
 
-    @property
     def fits_a_screen(self) -> bool:
         return self.variables <= _DRAWN_VARIABLES
 
@@ -210,14 +235,14 @@ class Dimacs(Puzzle[Assignment]):
         soft = list(
             islice(zip(self.weights, self.soft or (), strict=True), _DRAWN_CLAUSES - len(hard))
         )
-        text = dimacs_text(0, hard, soft=soft if self.optimises else None, decimals=self.decimals)
+        text = dimacs_text(0, hard, soft=soft if self.has_cost() else None, decimals=self.decimals)
         lines = [line for line in text.splitlines() if not line.startswith("p")]
         if (more := self.shape[0] - len(lines)) > 0:
             lines.append(f"c and {more:,} more")
         return "\n".join(lines)
 
-    def to_json(self) -> dict[str, Any]:
-        data = {"family": self.family, "variables": self.variables, "clauses": self.clauses.text}
+    def to_fields(self) -> dict[str, Any]:
+        data: dict[str, Any] = {"variables": self.variables, "clauses": self.clauses.text}
         if self.soft is not None:
             data |= {"soft": self.soft.text, "weights": list(self.weights)}
         if self.show is not None:
@@ -232,19 +257,13 @@ class Dimacs(Puzzle[Assignment]):
         }
         return {name: value for name, value in fields.items() if value}
 
-    def digest(self) -> str:
+    def content_digest(self) -> str:
         """Of the arrays as they lie, since their text is slow to make."""
         import hashlib
 
-        facts = [self.family, self.shape, self.optimises, self.weights, self.show]
+        facts = [self.family, self.shape, self.has_cost(), self.weights, self.show]
         facts += self._rare_fields().items()
         content = hashlib.sha256(json.dumps(facts).encode())
         content.update(self.clauses.data)
         content.update(self.soft.data if self.soft else b"")
         return content.hexdigest()
-
-
-def from_solver(puzzle: Dimacs, chosen: Any) -> Assignment:
-    """A user's solver yields the true variables."""
-    listed = list(chosen) if isinstance(chosen, Set) else chosen
-    return puzzle.assignment(_numbers(listed, "the true variables", 1))

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from clausework.errors import InputError
-from clausework.puzzles.base import Puzzle, Solution
-from clausework.puzzles.families import family_named
+from clausework.puzzles import display
+from clausework.puzzles.families import family_of
 from clausework.puzzles.files.writing import save
+from clausework.puzzles.solutions import Solution
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,21 +29,23 @@ def image_kind(path: str | os.PathLike[str]) -> str:
     return kind
 
 
-def draw(puzzle: Puzzle[Any], solutions: Sequence[Solution] = (), partial: Any = None) -> "Figure":
+def draw(puzzle: object, solutions: Sequence[Solution] = (), partial: Any = None) -> "Figure":
     """The puzzle with its solutions or, if there are none, with a partial one."""
     from matplotlib.figure import Figure
 
     figure = Figure()
-    family = family_named(puzzle.family)
+    family = family_of(puzzle)
     (family.draw if family.has("draw") else _draw_text)(figure, puzzle, solutions, partial)
     return figure
 
 
 def _draw_text(
-    figure: "Figure", puzzle: Puzzle[Any], solutions: Sequence[Solution], partial: Any
+    figure: "Figure", puzzle: object, solutions: Sequence[Solution], partial: Any
 ) -> None:
     """What a terminal shows."""
-    pictures = "\n\n".join(map(puzzle.picture, solutions)) if solutions else puzzle.picture()
+    pictures = "\n\n".join(display.picture(puzzle, each) for each in solutions) or display.picture(
+        puzzle
+    )
     lines = (line for long in pictures.splitlines() for line in _folded(long))
     figure.set_size_inches(0.1, 0.1)  # saving widens it to hold the text
     figure.text(0, 0, "\n".join(lines), family="monospace", parse_math=False)

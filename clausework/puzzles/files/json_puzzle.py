@@ -9,14 +9,15 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from clausework.errors import InputError
-from clausework.puzzles.base import Puzzle
+from clausework.puzzles import fields
 from clausework.puzzles.families import families, family_named, family_names, shipped_family
+from clausework.puzzles.fields import from_json
 from clausework.puzzles.files.known_formats import Format, register
 from clausework.puzzles.files.limits import limit_lists
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.validation import Field, keyword_arguments
 
-P = TypeVar("P", bound=Puzzle[Any])
+P = TypeVar("P", bound=object)
 
 #: A file without a `version` has this one.
 VERSION = 1
@@ -70,14 +71,14 @@ def parse_json(source: Source, *, keep_case: bool = False) -> Any:
         raise source.error("invalid JSON: nested too deeply, or a number is too long") from None
 
 
-def puzzle_from_json(data: Any) -> Puzzle[Any]:
+def puzzle_from_json(data: Any) -> object:
     """A puzzle of any family. Without the key `family`, the other keys tell which."""
     if not isinstance(data, Mapping):
         raise InputError("a puzzle is a JSON object")
     name = next((str(value) for key, value in data.items() if key.lower() == "family"), None)
     if name is not None and name not in family_names() and name.lower() in family_names():
         name = name.lower()
-    is_users = name is not None and family_named(name).model is not None
+    is_users = name is not None and not family_named(name).is_shipped
     data = {
         key if is_users and key.lower() not in ("family", "version") else key.lower(): value
         for key, value in data.items()
@@ -85,14 +86,14 @@ def puzzle_from_json(data: Any) -> Puzzle[Any]:
     if (version := data.pop("version", VERSION)) != VERSION:
         cause = f"this release reads version {VERSION} of the format, not {version!r}"
         raise InputError(cause, field=("version",))
-    return family_named(_family_with_keys(data) if name is None else name).puzzle.from_json(data)
+    return from_json(family_named(_family_with_keys(data) if name is None else name), data)
 
 
 def _family_with_keys(data: Mapping[str, Any]) -> str:
     """The family that has these keys, or else the one with most of them, to say what is wrong."""
     shared = {}
     for known in families():
-        if dataclasses.is_dataclass(model := known.model or known.puzzle):  # a user's need not be
+        if dataclasses.is_dataclass(model := known.puzzle):  # a user's need not be
             with suppress(InputError):
                 keyword_arguments(model, data, known.name)
                 return known.name
@@ -131,12 +132,11 @@ def is_json(source: Source) -> bool:
     return re.match(r"\s*(\[\s*)?\{", _strict_text(source.text[:10_000])) is not None
 
 
-def _read(source: Source) -> list[Puzzle[Any]]:
+def _read(source: Source) -> list[object]:
     # A user's fields keep their case, and may have the name of a list of ours but not its limit.
     is_users = any(not shipped_family(name.lower()) for name in _FAMILY.findall(source.text))
     if source.head is not source and not is_users:  # a small file need not wait for every family
-        models = (known.puzzle for known in families() if known.model is None)
-        longest = {key: most for model in models for key, most in model.longest.items()}
+        longest = {key: most for known in families() for key, most in known.longest.items()}
         limit_json_lists(source, longest)
     return read_objects(source, puzzle_from_json, keep_case=is_users)
 
@@ -178,8 +178,8 @@ def _entries(data: Any, build: Callable[[Any], P]) -> list[tuple[Field, Any]]:
     return [((), data)]
 
 
-def _write(puzzles: Sequence[Puzzle[Any]]) -> str:
-    objects = [json.dumps({**puzzle.to_json(), "version": VERSION}) for puzzle in puzzles]
+def _write(puzzles: Sequence[object]) -> str:
+    objects = [json.dumps({**fields.to_json(puzzle), "version": VERSION}) for puzzle in puzzles]
     return (objects[0] if len(objects) == 1 else "[\n" + ",\n".join(objects) + "\n]") + "\n"
 
 

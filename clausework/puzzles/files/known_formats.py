@@ -7,7 +7,6 @@ from typing import Any
 
 from clausework.errors import InputError, unknown_name
 from clausework.loading import import_all
-from clausework.puzzles.base import Puzzle
 from clausework.puzzles.families import families
 from clausework.puzzles.files.source import Source
 
@@ -42,7 +41,7 @@ class Format:
     #: mistakes? If several formats say so, the strongest `claim` decides, then the extension.
     recognises: Callable[[Source], bool]
     #: `read(source, **options)` gives the file's puzzles; see `clausework.options`.
-    read: Callable[..., Sequence[Puzzle[Any]]]
+    read: Callable[..., Sequence[object]]
     #: Raises `InputError` for puzzles that the format cannot hold without loss.
     write: Callable[[Sequence[Any]], str | bytes] | None = None
     #: Its files look like another family's, so it is tried only when its own family is named.

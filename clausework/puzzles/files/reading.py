@@ -5,26 +5,21 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from clausework.errors import InputError, unknown_name
 from clausework.options import options_of, settle
-from clausework.puzzles.base import Puzzle
-from clausework.puzzles.families import family_named
+from clausework.puzzles import display
+from clausework.puzzles.families import family_named, family_of
+from clausework.puzzles.fields import as_puzzle
 from clausework.puzzles.files.known_formats import Claim, Format, format_named, formats
 from clausework.puzzles.files.other_kinds import other_kind
 from clausework.puzzles.files.source import DOUBT, Source
-from clausework.puzzles.given import as_puzzle
+from clausework.puzzles.sampling import example_of
 from clausework.puzzles.validation import SIDE_LIMIT
 
-
-class PlainPuzzle(Protocol):
-    """An object of a user's `@family`."""
-
-    def atoms(self) -> Any: ...
-
-
-PuzzleLike = Puzzle[Any] | PlainPuzzle | str | os.PathLike[str]
+#: An object of a family's class, or the name of a file.
+PuzzleLike = object
 
 #: Gets one line a file, which says what was read. Commands print it.
 READING_LOG = logging.getLogger("clausework.reading")
@@ -37,13 +32,13 @@ _COMMON_EXTENSIONS = (".txt", ".csv")
 
 
 class _Reading(NamedTuple):
-    puzzles: Sequence[Puzzle[Any]]
+    puzzles: Sequence[object]
     notes: Mapping[str, int]
 
 
 def read(
     source: PuzzleLike, *, family: str | None = None, format: str | None = None, **options: Any
-) -> Puzzle[Any]:
+) -> Any:
     """One puzzle. Family and format are detected from the content unless given.
 
     `options` settle what a format leaves open, such as a size that the file does not give.
@@ -68,7 +63,7 @@ def read_all(
     family: str | None = None,
     format: str | None = None,
     **options: Any,
-) -> dict[str, Puzzle[Any]]:
+) -> dict[str, Any]:
     """Every puzzle of a file, by a name that `read` accepts: `FILE`, or `FILE#N` from 1."""
     name = os.fspath(source)
     if family is not None:
@@ -77,13 +72,15 @@ def read_all(
     if not os.path.exists(name) and (match := re.fullmatch(r"(.+)#(\d{1,9})", name)):
         path, number = match[1], int(match[2])
     if path.startswith("example:") and not os.path.exists(path):
-        puzzles: Sequence[Puzzle[Any]] = [family_named(path.removeprefix("example:")).example]
+        puzzles: Sequence[object] = [example_of(family_named(path.removeprefix("example:")))]
     else:
         given = {key: value for key, value in options.items() if value is not None}
         puzzles = parse(Source.open(path), family, format, given)
     for puzzle in puzzles:
-        if family not in (None, puzzle.family):
-            raise InputError(f"it holds a {puzzle.family} puzzle, not a {family} puzzle", path)
+        if family not in (None, family_of(puzzle).name):
+            raise InputError(
+                f"it holds a {family_of(puzzle).name} puzzle, not a {family} puzzle", path
+            )
     if number is not None:
         if not 1 <= number <= len(puzzles):
             raise InputError(f"no puzzle #{number}: it holds #1 to #{len(puzzles)}", path)
@@ -95,7 +92,7 @@ def read_all(
 
 def parse(
     source: Source, family: str | None, format_name: str | None, options: Mapping[str, Any]
-) -> Sequence[Puzzle[Any]]:
+) -> Sequence[object]:
     """The puzzles in a file's content. Never guesses between two readings that differ."""
     if not source.text.strip():
         raise source.error("the file is empty")
@@ -198,11 +195,11 @@ def _lookalikes(source: Source) -> list[Format]:
 
 def _announce(source: Source, name: str, reading: _Reading, lookalikes: list[Format]) -> None:
     puzzles, remarks = reading.puzzles, list(reading.notes)
-    kinds = {f"{p.family}, {p.extent}" for p in puzzles}
+    kinds = {f"{family_of(p).name}, {display.extent(p)}" for p in puzzles}
     if len(kinds) > 1:
-        kinds = {f"{p.family}, several sizes" for p in puzzles}
+        kinds = {f"{family_of(p).name}, several sizes" for p in puzzles}
     count = f"{len(puzzles):,} puzzles: " if len(puzzles) > 1 else ""
-    for other in sorted({str(f.family) for f in lookalikes} - {puzzles[0].family}):
+    for other in sorted({str(f.family) for f in lookalikes} - {family_of(puzzles[0]).name}):
         remarks.append(f"if a {other} is meant, say --family {other}")
     what = f"read {count}{'; '.join(sorted(kinds))}, format {name}"
     level = min(logging.WARNING, max(reading.notes.values(), default=logging.INFO))
@@ -247,7 +244,7 @@ def _read_as(file_format: Format, source: Source, options: Mapping[str, Any]) ->
     if not puzzles:
         raise source.error("it holds no puzzle")
     if strangers:
-        _warn_of_unused(strangers, puzzles[0].family, source)
+        _warn_of_unused(strangers, family_of(puzzles[0]).name, source)
     return _Reading(puzzles, dict(source.notes))
 
 

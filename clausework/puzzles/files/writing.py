@@ -7,26 +7,28 @@ from pathlib import Path
 from typing import Any
 
 from clausework.errors import InputError
-from clausework.puzzles.base import Puzzle
+from clausework.puzzles.families import family_of
+from clausework.puzzles.fields import as_puzzle
 from clausework.puzzles.files.known_formats import format_named, formats
-from clausework.puzzles.files.reading import PlainPuzzle, read, read_all
-from clausework.puzzles.given import as_puzzle
+from clausework.puzzles.files.reading import read, read_all
 
 
-def serialise(puzzles: Sequence[Puzzle[Any]], format_name: str) -> bytes:
+def serialise(puzzles: Sequence[object], format_name: str) -> bytes:
     """The content of a file of that format that holds the puzzles."""
     file_format = format_named(format_name)
     if file_format.write is None:
         raise InputError(f"the {file_format.name} format can be read, but not written")
     for puzzle in puzzles:
-        if file_format.family not in (None, puzzle.family):
-            raise InputError(f"the {file_format.name} format cannot hold a {puzzle.family} puzzle")
+        if file_format.family not in (None, family_of(puzzle).name):
+            raise InputError(
+                f"the {file_format.name} format cannot hold a {family_of(puzzle).name} puzzle"
+            )
     content = file_format.write(puzzles)
     return content.encode() if isinstance(content, str) else content
 
 
 def write(
-    puzzles: Puzzle[Any] | PlainPuzzle | Sequence[Puzzle[Any] | PlainPuzzle],
+    puzzles: object | Sequence[object],
     path: str | os.PathLike[str],
     *,
     format: str | None = None,
@@ -36,7 +38,10 @@ def write(
     collection = list(map(read, several))
     if not collection:
         raise InputError("there is no puzzle to write", os.fspath(path))
-    save(path, serialise(collection, format or format_of(os.fspath(path), collection[0].family)))
+    save(
+        path,
+        serialise(collection, format or format_of(os.fspath(path), family_of(collection[0]).name)),
+    )
 
 
 def convert(
@@ -52,7 +57,7 @@ def convert(
 
 def read_for(
     source: str | os.PathLike[str], target: str | os.PathLike[str], to: str | None, **reading: Any
-) -> list[Puzzle[Any]]:
+) -> list[object]:
     """The puzzles to convert. A target of one family settles a doubt about the source."""
     extension = os.path.splitext(target)[1].lower()
     targets = [format_named(to)] if to else [f for f in formats() if extension in f.extensions]

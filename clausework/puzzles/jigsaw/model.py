@@ -1,17 +1,18 @@
 """The jigsaw and its solution."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 from random import Random
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from clausework.errors import InputError
-from clausework.puzzles.base import Puzzle, Solution
+from clausework.puzzles.base import Puzzle
 from clausework.puzzles.jigsaw import checker, obstacles, symmetry, terminal
 from clausework.puzzles.jigsaw.pieces import FLAT, Edges, parse_pieces, turned
+from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import (
-    MAX_SIDE,
     items,
     keyword_arguments,
     one_of,
@@ -19,7 +20,11 @@ from clausework.puzzles.validation import (
     whole_number,
 )
 
+Cell = tuple[int, int]
 Placement = tuple[tuple[tuple[int, int], ...], ...]
+
+
+_RETURNED = "it must return {(row, column, (top, right, bottom, left)): variable}"
 
 
 class FixedPiece(NamedTuple):
@@ -53,7 +58,7 @@ class JigsawSolution(Solution):
 
 
 @dataclass(frozen=True)
-class Jigsaw(Puzzle[JigsawSolution]):
+class Jigsaw(Puzzle):
     """A board, and a piece for each of its cells.
 
     `fit`: label a fits -a (`opposite`) or a (`equal`). `rim`: the rim shows 0 and no other side
@@ -69,10 +74,6 @@ class Jigsaw(Puzzle[JigsawSolution]):
     rotate: bool = True
     fixed: Sequence[FixedPiece] = ()
     names: Sequence[str] | None = None
-
-    family = "jigsaw"
-    conventions = ("up-to-rotation", "distinct", "labelled")
-    longest: ClassVar = dict.fromkeys(("pieces", "fixed"), MAX_SIDE**2)
 
     def __post_init__(self) -> None:
         self._normalise(
@@ -169,27 +170,69 @@ class Jigsaw(Puzzle[JigsawSolution]):
     def fault(self, solution: JigsawSolution) -> str | None:
         return checker.fault(self, solution.placement)
 
-    def obstacle(self) -> str | None:
+    def why_unsolvable(self) -> str | None:
         return obstacles.obstacle(self)
 
-    def identity(self, solution: JigsawSolution) -> Hashable:
+    def domains(self) -> dict[Cell, list[Edges]]:
+        """A cell's value is the edges that it shows, so identical pieces never multiply work."""
+        tiles = sorted({turned(piece, turns) for piece in set(self.pieces) for turns in self.turns})
+        return dict.fromkeys(self.cells, tiles)
+
+    def key_name(self, cell: Cell) -> str:
+        return f"row {cell[0] + 1}, column {cell[1] + 1}"
+
+    def solution_from(self, shown: Mapping[Cell, Edges]) -> JigsawSolution:
+        return self.place([[shown[r, c] for c in range(self.width)] for r in range(self.height)])
+
+    def values_of(self, solution: JigsawSolution) -> dict[Cell, Edges]:
+        return dict(zip(self.cells, chain.from_iterable(self.board(solution)), strict=True))
+
+    def as_solution(self, placement: Any) -> JigsawSolution:
+        """A solver yields, by rows, each cell's piece and clockwise quarter turns."""
+        return JigsawSolution.from_json({"placement": placement})
+
+    def variables_from(self, returned: Any) -> dict[Cell, dict[Edges, int]]:
+        """An encoding returns `{(row, column, edges): variable}`: that cell shows those edges."""
+        shows: dict[Cell, dict[Edges, int]] = {cell: {} for cell in self.cells}
+        if not isinstance(returned, Mapping):
+            raise InputError(_RETURNED)
+        for key, literal in returned.items():
+            match key:
+                case (row, column, tuple((_, _, _, _)) as edges) if (row, column) in shows:
+                    shows[row, column][edges] = literal
+                case _:
+                    raise InputError(_RETURNED)
+        return shows
+
+    def shared_clauses(self, cnf: Any, shows: Mapping[Cell, Mapping[Edges, int]]) -> None:
+        with cnf.group("fixed pieces"):
+            for row, column, piece, turns in self.fixed:
+                literal = shows[row, column].get(turned(self.pieces[piece], turns))
+                cnf.add([] if literal is None else [literal])
+
+    def symmetries(self) -> list[Any]:
+        """The least turn of the whole board, if it can turn."""
+        height, width = self.shape
+
+        def quarter_turn(cell: Cell, edges: Edges) -> tuple[Cell, Edges]:
+            return (cell[1], height - 1 - cell[0]), turned(edges, 1)
+
+        def half_turn(cell: Cell, edges: Edges) -> tuple[Cell, Edges]:
+            return (height - 1 - cell[0], width - 1 - cell[1]), turned(edges, 2)
+
+        return {1: [], 2: [half_turn], 4: [quarter_turn]}[len(symmetry.board_turns(self))]
+
+    def canonical_form(self, solution: JigsawSolution) -> symmetry.Board:
         return min(symmetry.orbit(self, self.board(solution)))
 
-    def variants(self, solution: JigsawSolution, convention: str) -> Iterator[JigsawSolution]:
-        if convention == "up-to-rotation":
-            yield solution
-            return
-        for board in symmetry.orbit(self, self.board(solution)):
-            if convention == "distinct":
-                yield self.place(board)
-            else:
-                yield from map(JigsawSolution, symmetry.placements(self, board))
+    def labellings(self, solution: JigsawSolution) -> Iterator[JigsawSolution]:
+        return map(JigsawSolution, symmetry.placements(self, self.board(solution)))
 
-    def weight(self, solution: JigsawSolution, convention: str) -> int:
-        if convention == "up-to-rotation":
-            return 1
-        boards = len(symmetry.orbit(self, self.board(solution)))
-        return boards if convention == "distinct" else boards * symmetry.placements_per_board(self)
+    def labellings_per_solution(self) -> int:
+        return symmetry.placements_per_board(self)
+
+    def grid_shape(self) -> tuple[int, int]:
+        return self.shape
 
     def shuffled(self, seed: int) -> Self:
         """The pieces in a random order, each turned at random if pieces may turn."""
@@ -237,8 +280,8 @@ class Jigsaw(Puzzle[JigsawSolution]):
     def partial_picture(self, partial: checker.Partial) -> str:
         return terminal.draw(self, partial)
 
-    def to_json(self) -> dict[str, Any]:
-        data = {"family": self.family, "height": self.height, "width": self.width, "fit": self.fit}
+    def to_fields(self) -> dict[str, Any]:
+        data: dict[str, Any] = {"height": self.height, "width": self.width, "fit": self.fit}
         if self.rim != "flat":
             data["rim"] = self.rim
         if not self.rotate:

@@ -1,7 +1,7 @@
 """Jigsaws for an audit: every tiny set of three-type pieces, then seeded ones under every rule."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations_with_replacement, islice, product
 from random import Random
@@ -14,11 +14,9 @@ from clausework.puzzles.jigsaw import (
     Edges,
     FixedPiece,
     Jigsaw,
-    JigsawSolution,
     turned,
 )
-from clausework.puzzles.jigsaw.symmetry import board_turns
-from clausework.puzzles.trials import Case, Trials, sample
+from clausework.puzzles.sampling import Sample, some_of
 
 _TINY_SHAPES = [(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2), (2, 3), (3, 2)]
 _VARIANT_SHAPES = [(1, 1), (1, 2), (3, 1), (2, 2), (2, 3), (3, 3)]
@@ -40,51 +38,44 @@ _MAX_BOARDS = 64
 _SAMPLE = 10
 
 
-class JigsawTrials(Trials[Jigsaw, JigsawSolution]):
-    def tiny(self, rng: Random, quick: bool) -> Iterator[Case]:
-        for height, width in _TINY_SHAPES:
-            piece_sets = list(_piece_sets(height, width))
-            for pieces in sample(rng, piece_sets, _SAMPLE) if quick else piece_sets:
-                yield _solved(Jigsaw(height, width, pieces))
+def samples(rng: Random, purpose: str) -> Iterator[Jigsaw | Sample]:
+    if purpose == "shape":
+        yield _cut(rng, 4, 4, 2).shuffled(rng.getrandbits(32))
+    elif purpose == "propagation":
+        yield from _for_propagation(rng)
+    else:
+        yield from _tiny(rng, quick=purpose == "quick")
+        yield from _seeded(rng, repeats=1 if purpose == "quick" else 6)
 
-    def seeded(self, rng: Random, repeats: int) -> Iterator[Case]:
-        for height, width in _VARIANT_SHAPES:
-            for rules in _RULES * repeats:
-                # Without a rim to start from, few labels would leave brute force too much to do.
-                labels = rng.randint(1, 2) + (rules["rim"] != "flat") * (height * width // 3)
-                in_order = _cut(rng, height, width, labels, **rules)
-                variants = in_order, _damaged(rng, in_order), _pinned(rng, in_order)
-                for puzzle in variants if repeats > 1 else [rng.choice(variants)]:
-                    yield _solved(puzzle.shuffled(rng.getrandbits(32)))
-        for height, width in _LARGER_SHAPES:
-            for labels in [1, 3] * repeats:
-                in_order = _cut(rng, height, width, labels)
-                puzzle = in_order.shuffled(rng.getrandbits(32))
-                rows = [in_order.pieces[r * width : (r + 1) * width] for r in range(height)]
-                yield Case(puzzle, [puzzle.place(rows)], exhaustive=False)
 
-    def for_propagation(self, rng: Random) -> Iterator[Case]:
-        for height, width in _PROPAGATION_SHAPES:
-            cases = (_solved(_cut(rng, height, width, 2).shuffled(seed)) for seed in range(6))
-            yield from (case for case in cases if case.exhaustive)
+def _tiny(rng: Random, quick: bool) -> Iterator[Sample]:
+    for height, width in _TINY_SHAPES:
+        piece_sets = list(_piece_sets(height, width))
+        for pieces in some_of(rng, piece_sets, _SAMPLE) if quick else piece_sets:
+            yield _solved(Jigsaw(height, width, pieces))
 
-    def typical(self, rng: Random) -> Jigsaw:
-        return _cut(rng, 4, 4, 2).shuffled(rng.getrandbits(32))
 
-    def values(self, puzzle: Jigsaw, solution: JigsawSolution) -> list[Edges]:
-        return [edges for row in puzzle.board(solution) for edges in row]
+def _seeded(rng: Random, repeats: int) -> Iterator[Sample]:
+    for height, width in _VARIANT_SHAPES:
+        for rules in _RULES * repeats:
+            # Without a rim to start from, few labels would leave brute force too much to do.
+            labels = rng.randint(1, 2) + (rules["rim"] != "flat") * (height * width // 3)
+            in_order = _cut(rng, height, width, labels, **rules)
+            variants = in_order, _damaged(rng, in_order), _pinned(rng, in_order)
+            for puzzle in variants if repeats > 1 else [rng.choice(variants)]:
+                yield _solved(puzzle.shuffled(rng.getrandbits(32)))
+    for height, width in _LARGER_SHAPES:
+        for labels in [1, 3] * repeats:
+            in_order = _cut(rng, height, width, labels)
+            puzzle = in_order.shuffled(rng.getrandbits(32))
+            rows = [in_order.pieces[r * width : (r + 1) * width] for r in range(height)]
+            yield Sample(puzzle, [puzzle.place(rows)], exhaustive=False)
 
-    def alike(
-        self, puzzle: Jigsaw, solution: JigsawSolution
-    ) -> Iterator[tuple[JigsawSolution, Sequence[int]]]:
-        values, width = self.values(puzzle, solution), puzzle.width
-        grid = [tuple(range(start, start + width)) for start in range(0, len(values), width)]
-        for turns in range(4):
-            if turns in board_turns(puzzle):
-                board = [[turned(values[place], turns) for place in row] for row in grid]
-                origins = [place for row in grid for place in row]
-                yield puzzle.place(board), list(map(origins.index, range(len(values))))
-            grid = list(zip(*reversed(grid), strict=True))
+
+def _for_propagation(rng: Random) -> Iterator[Sample]:
+    for height, width in _PROPAGATION_SHAPES:
+        cases = (_solved(_cut(rng, height, width, 2).shuffled(seed)) for seed in range(6))
+        yield from (case for case in cases if case.exhaustive)
 
 
 def _piece_sets(height: int, width: int) -> Iterator[list[Edges]]:
@@ -141,11 +132,11 @@ def _pinned(rng: Random, puzzle: Jigsaw) -> Jigsaw:
     return replace(puzzle, fixed=[FixedPiece(*divmod(cell, puzzle.width), piece, 0)])
 
 
-def _solved(puzzle: Jigsaw) -> Case:
+def _solved(puzzle: Jigsaw) -> Sample:
     boards = list(islice(_boards(puzzle, [], Counter(puzzle.pieces)), _MAX_BOARDS))
     width = puzzle.width
     rows = ([board[i : i + width] for i in range(0, len(board), width)] for board in boards)
-    return Case(puzzle, list(map(puzzle.place, rows)), len(boards) < _MAX_BOARDS)
+    return Sample(puzzle, list(map(puzzle.place, rows)), len(boards) < _MAX_BOARDS)
 
 
 def _boards(puzzle: Jigsaw, shown: list[Edges], left: Counter[Edges]) -> Iterator[list[Edges]]:
@@ -164,6 +155,3 @@ def _boards(puzzle: Jigsaw, shown: list[Edges], left: Counter[Edges]) -> Iterato
             and puzzle.suits(r, c, edges)
         ):
             yield from _boards(puzzle, [*shown, edges], left - Counter([piece]))
-
-
-TRIALS = JigsawTrials()

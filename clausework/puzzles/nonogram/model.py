@@ -10,18 +10,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, pairwise
-from typing import Any, ClassVar, NamedTuple, Self
+from itertools import chain, groupby, pairwise
+from typing import Any, NamedTuple, Self
 
 from clausework.errors import InputError, Unsupported
-from clausework.puzzles.base import Puzzle, Solution
+from clausework.puzzles.base import Puzzle
 from clausework.puzzles.nonogram import checker, terminal
+from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import (
-    MAX_SIDE,
     cell_grid,
     items,
     keyword_arguments,
     side,
+    sized,
     whole_number,
 )
 
@@ -30,6 +31,7 @@ UNDECIDED = -1
 SYMBOLS = string.digits + string.ascii_lowercase + "?"
 MAX_COLOURS = len(SYMBOLS) - 2
 
+Cell = tuple[int, int]
 Clues = Sequence[Sequence[int]]
 Grid = Sequence[Sequence[int]]
 
@@ -67,7 +69,7 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Nonogram(Puzzle[NonogramSolution]):
+class Nonogram(Puzzle):
     """A clue for each row and column. An empty clue is `[]` or `[0]`.
 
     `row_colours` and `column_colours` give each block's colour, in the shape of the clues; they are
@@ -84,12 +86,6 @@ class Nonogram(Puzzle[NonogramSolution]):
     column_colours: Clues | None = None
     givens: Grid | None = None
     palette: Sequence[str] | None = None
-
-    family = "nonogram"
-    conventions = ("grids",)
-    longest: ClassVar = dict.fromkeys(
-        ("rows", "columns", "row_colours", "column_colours", "givens"), MAX_SIDE
-    )
 
     def __post_init__(self) -> None:
         self._normalise(rows=_clues(self.rows, "row"), columns=_clues(self.columns, "column"))
@@ -149,9 +145,8 @@ class Nonogram(Puzzle[NonogramSolution]):
         clues = (*(self.row_colours or ()), *(self.column_colours or ()))
         return max((colour for clue in clues for colour in clue), default=1)
 
-    @property
-    def features(self) -> frozenset[str]:
-        return frozenset(["colours"] if self.colours > 1 else [])
+    def special_features(self) -> list[str]:
+        return ["colours"] if self.colours > 1 else []
 
     @property
     def cells(self) -> list[tuple[int, int]]:
@@ -202,7 +197,59 @@ class Nonogram(Puzzle[NonogramSolution]):
     def fault(self, solution: NonogramSolution) -> str | None:
         return checker.fault(self, solution.grid)
 
-    def obstacle(self) -> str | None:
+    def domains(self) -> dict[Cell, range]:
+        return dict.fromkeys(self.cells, range(self.colours + 1))
+
+    def key_name(self, cell: Cell) -> str:
+        return f"row {cell[0] + 1}, column {cell[1] + 1}"
+
+    def solution_from(self, values: Mapping[Cell, int]) -> NonogramSolution:
+        return self.solution_of([values[cell] for cell in self.cells])
+
+    def values_of(self, solution: NonogramSolution) -> dict[Cell, int]:
+        return dict(zip(self.cells, chain.from_iterable(solution.grid), strict=True))
+
+    def as_solution(self, grid: Any) -> NonogramSolution:
+        """A solver yields the grid, as rows of numbers or as strings."""
+        rows = grid.tolist() if hasattr(grid, "tolist") else grid
+        return NonogramSolution.from_json({"grid": rows})
+
+    def variables_from(self, returned: Any) -> Mapping[Cell, Any]:
+        """An encoding returns the grid of cell variables, as rows or by (row, column).
+
+        With several colours, a cell has a list of variables, one for each colour from 1.
+        """
+        expected = f"the {self.height}x{self.width} grid of cell variables"
+        if isinstance(returned, Mapping) and (0, 0) in returned:
+            if returned.keys() != set(self.cells):
+                raise InputError(f"it must return {expected}")
+            cells = [returned[cell] for cell in self.cells]
+        else:
+            rows = sized(returned, self.height, expected)
+            cells = [cell for row in rows for cell in sized(row, self.width, expected)]
+        if self.colours > 1 or isinstance(cells[0], Sequence):
+            expected = f"{self.colours} variables for each cell, one a colour"
+            lists = [sized(cell, self.colours, expected) for cell in cells]
+            cells = [dict(enumerate(each, 1)) if self.colours > 1 else each[0] for each in lists]
+        return dict(zip(self.cells, cells, strict=True))
+
+    def shared_clauses(self, cnf: Any, variables: Mapping[Cell, Any]) -> None:
+        if self.givens is None:
+            return
+        with cnf.group("given cells"):
+            for (row, column), variable in variables.items():
+                if (given := self.givens[row][column]) != UNDECIDED:
+                    colours = variable.items() if self.colours > 1 else [(1, variable)]
+                    cnf.extend([x if colour == given else -x] for colour, x in colours)
+
+    def telling_keys(self, values: Mapping[Cell, int]) -> list[Cell]:
+        """All solutions paint equally many cells, so another one differs in a painted one."""
+        return [cell for cell, colour in values.items() if colour]
+
+    def grid_shape(self) -> tuple[int, int]:
+        return self.shape
+
+    def why_unsolvable(self) -> str | None:
         totals = {"row": [0] * (self.colours + 1), "column": [0] * (self.colours + 1)}
         for (kind, total), clues, colours, room in zip(
             totals.items(), (self.rows, self.columns), self.block_colours, self.shape[::-1],
@@ -229,8 +276,8 @@ class Nonogram(Puzzle[NonogramSolution]):
     def partial_picture(self, partial: Sequence[str]) -> str:
         return terminal.draw(self, partial)
 
-    def to_json(self) -> dict[str, Any]:
-        data: dict[str, Any] = {"family": self.family}
+    def to_fields(self) -> dict[str, Any]:
+        data: dict[str, Any] = {}
         for name in ("rows", "columns", "row_colours", "column_colours"):
             if (clues := getattr(self, name)) is not None:
                 data[name] = [list(clue) for clue in clues]

@@ -1,7 +1,7 @@
 """Nonograms for an audit: every set of clues on a tiny grid, then seeded pictures."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import groupby, product
@@ -9,7 +9,8 @@ from random import Random
 
 from clausework.puzzles.nonogram import UNDECIDED, Nonogram, NonogramSolution
 from clausework.puzzles.nonogram.lines import solve_line
-from clausework.puzzles.trials import Case, Trials, sample
+from clausework.puzzles.nonogram.model import Cell
+from clausework.puzzles.sampling import Sample, some_of
 
 Picture = tuple[tuple[int, ...], ...]
 #: The rows', then the columns' blocks, each as (length, colour).
@@ -25,63 +26,65 @@ _PROPAGATION_SHAPES = [(2, 2), (2, 3), (2, 4), (2, 5), (3, 4), (4, 4), (4, 6), (
 _SAMPLE = 24
 
 
-class NonogramTrials(Trials[Nonogram, NonogramSolution]):
-    yardstick = "the complete line solver"
+def samples(rng: Random, purpose: str) -> Iterator[Nonogram | Sample]:
+    if purpose == "shape":
+        yield Nonogram.from_picture([rng.choices((0, 1), k=10) for _ in range(10)])
+    elif purpose == "propagation":
+        yield from _for_propagation(rng)
+    else:
+        yield from _tiny(rng, quick=purpose == "quick")
+        yield from _seeded(rng, repeats=1 if purpose == "quick" else 6)
 
-    def tiny(self, rng: Random, quick: bool) -> Iterator[Case]:
-        for height, width in _TINY_SHAPES:
-            solved = _pictures_by_clues(height, width, 1)
-            every = list(product(*[_line_clues(width)] * height, *[_line_clues(height)] * width))
-            if quick and height * width > 4:
-                every = list({*sample(rng, solved, _SAMPLE), *sample(rng, every, _SAMPLE)})
-            for clues in sorted(every, key=lambda clues: (sum(map(len, clues)), clues)):
-                yield _case(height, clues, solved.get(clues, []))
 
-    def seeded(self, rng: Random, repeats: int) -> Iterator[Case]:
-        for height, width in _COLOURED_SHAPES:
-            yield from _tiny_variants(rng, height, width, 4 * repeats)
-        for height, width in _LARGER_SHAPES:
-            # Random pictures of this size hardly ever have a blank or a full line.
-            for value in (0, 1):
-                plain = ((value,) * width,) * height
-                yield Case(Nonogram.from_picture(plain), [NonogramSolution(plain)])
-            for colours in [1, 1, 3] * repeats:
-                picture = _random_picture(rng, height, width, colours)
-                puzzle, planted = Nonogram.from_picture(picture), [NonogramSolution(picture)]
-                yield Case(puzzle, planted, exhaustive=False)
-                yield Case(replace(puzzle, givens=_some_cells(rng, picture)), planted, False)
-                # Reordered rows keep the totals, but seldom a solution.
-                other = Nonogram.from_picture(rng.sample(picture, height))
-                reordered = replace(puzzle, rows=other.rows, row_colours=other.row_colours)
-                yield Case(reordered, [], exhaustive=False)
+def _tiny(rng: Random, quick: bool) -> Iterator[Sample]:
+    for height, width in _TINY_SHAPES:
+        solved = _pictures_by_clues(height, width, 1)
+        every = list(product(*[_line_clues(width)] * height, *[_line_clues(height)] * width))
+        if quick and height * width > 4:
+            every = list({*some_of(rng, solved, _SAMPLE), *some_of(rng, every, _SAMPLE)})
+        for clues in sorted(every, key=lambda clues: (sum(map(len, clues)), clues)):
+            yield _case(height, clues, solved.get(clues, []))
 
-    def for_propagation(self, rng: Random) -> Iterator[Case]:
-        for height, width in _PROPAGATION_SHAPES:
-            for _ in range(8):
-                picture = _random_picture(rng, height, width, 1)
-                yield Case(Nonogram.from_picture(picture), [NonogramSolution(picture)], False)
 
-    def typical(self, rng: Random) -> Nonogram:
-        return Nonogram.from_picture([rng.choices((0, 1), k=10) for _ in range(10)])
+def _seeded(rng: Random, repeats: int) -> Iterator[Sample]:
+    for height, width in _COLOURED_SHAPES:
+        yield from _tiny_variants(rng, height, width, 4 * repeats)
+    for height, width in _LARGER_SHAPES:
+        # Random pictures of this size hardly ever have a blank or a full line.
+        for value in (0, 1):
+            plain = ((value,) * width,) * height
+            yield Sample(Nonogram.from_picture(plain), [NonogramSolution(plain)])
+        for colours in [1, 1, 3] * repeats:
+            picture = _random_picture(rng, height, width, colours)
+            puzzle, planted = Nonogram.from_picture(picture), [NonogramSolution(picture)]
+            yield Sample(puzzle, planted, exhaustive=False)
+            yield Sample(replace(puzzle, givens=_some_cells(rng, picture)), planted, False)
+            # Reordered rows keep the totals, but seldom a solution.
+            other = Nonogram.from_picture(rng.sample(picture, height))
+            reordered = replace(puzzle, rows=other.rows, row_colours=other.row_colours)
+            yield Sample(reordered, [], exhaustive=False)
 
-    def values(self, puzzle: Nonogram, solution: NonogramSolution) -> list[int]:
-        return [cell for row in solution.grid for cell in row]
 
-    def forced(self, case: Case, solution: NonogramSolution, known: Set[int]) -> set[int]:
-        puzzle = case.puzzle
-        cells = [
-            v if i in known else UNDECIDED for i, v in enumerate(self.values(puzzle, solution))
-        ]
-        before = None
-        while cells != before:
-            before = list(cells)
-            for line in puzzle.lines:
-                places = [row * puzzle.width + column for row, column in line.cells]
-                deduced = solve_line([cells[place] for place in places], line.clue)
-                assert deduced is not None, "the solution completes every line"
-                for place, value in zip(places, deduced, strict=True):
-                    cells[place] = value
-        return {place for place, value in enumerate(cells) if value != UNDECIDED}
+def _for_propagation(rng: Random) -> Iterator[Sample]:
+    for height, width in _PROPAGATION_SHAPES:
+        for _ in range(8):
+            picture = _random_picture(rng, height, width, 1)
+            yield Sample(Nonogram.from_picture(picture), [NonogramSolution(picture)], False)
+
+
+def _deduced(puzzle: Nonogram, known: Mapping[Cell, int]) -> set[Cell]:
+    """The cells that the line solver decides, repeated to a fixed point."""
+    cells, before = dict.fromkeys(puzzle.cells, UNDECIDED) | dict(known), None
+    while cells != before:
+        before = dict(cells)
+        for line in puzzle.lines:
+            deduced = solve_line([cells[cell] for cell in line.cells], line.clue)
+            assert deduced is not None, "the solution completes every line"
+            cells.update(zip(line.cells, deduced, strict=True))
+    return {cell for cell, value in cells.items() if value != UNDECIDED}
+
+
+YARDSTICK = ("the complete line solver", _deduced)
 
 
 def _blocks(line: Sequence[int]) -> tuple[tuple[int, int], ...]:
@@ -101,16 +104,16 @@ def _pictures_by_clues(height: int, width: int, colours: int) -> dict[Clues, lis
     return dict(found)
 
 
-def _case(height: int, clues: Clues, pictures: Sequence[Picture]) -> Case:
+def _case(height: int, clues: Clues, pictures: Sequence[Picture]) -> Sample:
     lengths = [[length for length, _ in clue] for clue in clues]
     colours = [[colour for _, colour in clue] for clue in clues]
     puzzle = Nonogram(lengths[:height], lengths[height:])
     if any(colour > 1 for clue in colours for colour in clue):
         puzzle = replace(puzzle, row_colours=colours[:height], column_colours=colours[height:])
-    return Case(puzzle, list(map(NonogramSolution, pictures)))
+    return Sample(puzzle, list(map(NonogramSolution, pictures)))
 
 
-def _tiny_variants(rng: Random, height: int, width: int, repeats: int) -> Iterator[Case]:
+def _tiny_variants(rng: Random, height: int, width: int, repeats: int) -> Iterator[Sample]:
     """Two colours, given cells, and clues that do not fit."""
     for colours in (1, 2):
         solved = _pictures_by_clues(height, width, colours)
@@ -123,7 +126,7 @@ def _tiny_variants(rng: Random, height: int, width: int, repeats: int) -> Iterat
             yield _case(height, (*clues[:line], too_long, *clues[line + 1 :]), [])
             givens = _some_cells(rng, _random_picture(rng, height, width, 1))
             puzzle = replace(case.puzzle, givens=givens)
-            yield Case(puzzle, list(filter(puzzle.check, case.solutions)))
+            yield Sample(puzzle, list(filter(puzzle.check, case.solutions)))
 
 
 def _random_picture(rng: Random, height: int, width: int, colours: int) -> Picture:
@@ -136,6 +139,3 @@ def _random_picture(rng: Random, height: int, width: int, colours: int) -> Pictu
 
 def _some_cells(rng: Random, picture: Picture) -> list[list[int]]:
     return [[cell if rng.random() < 0.3 else UNDECIDED for cell in row] for row in picture]
-
-
-TRIALS = NonogramTrials()

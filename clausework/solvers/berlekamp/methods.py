@@ -79,7 +79,9 @@ def count_by_enumeration(puzzle: Berlekamp, run: Run) -> int:
     return _count(puzzle, run, "enumeration")
 
 
-@solver("berlekamp", "enumerate", count=count_by_enumeration, needs=_NEEDS)
+@solver(
+    "berlekamp", "enumerate", count=count_by_enumeration, needs=_NEEDS, uses=["textbook/row-sets"]
+)
 def list_by_enumeration(puzzle: Berlekamp, run: Run) -> Iterator[BerlekampSolution]:
     return _solutions(puzzle, run, "enumeration")
 
@@ -88,7 +90,7 @@ def count_with_numpy(puzzle: Berlekamp, run: Run) -> int:
     return textbook.count_among(run.load(ARRAYS).best_row_sets, puzzle, run)
 
 
-@solver("berlekamp", "numpy", count=count_with_numpy, needs=[ARRAYS])
+@solver("berlekamp", "numpy", count=count_with_numpy, needs=[ARRAYS], uses=["textbook/row-sets"])
 def list_with_numpy(puzzle: Berlekamp, run: Run) -> Iterator[BerlekampSolution]:
     return textbook.solutions_among(run.load(ARRAYS).best_row_sets, puzzle, run)
 

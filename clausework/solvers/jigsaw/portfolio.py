@@ -30,7 +30,7 @@ from clausework.worker.run import Run
 
 NEEDS = (
     *(BACKTRACKER, BATCHED, FRONTIER, LOCAL_SEARCH, "networkx", "pysat.solvers", "pysat.card"),
-    *(f"clausework.encodings.{name}" for name in ("builder", "jigsaw.decoder", "jigsaw.tiles")),
+    *(f"clausework.encodings.{name}" for name in ("builder", "decoder", "jigsaw.tiles")),
 )
 
 _MAX_SAT_CELLS = 400
@@ -115,7 +115,14 @@ def count_portfolio(puzzle: Jigsaw, run: Run) -> int | None:
     return None
 
 
-@solver("jigsaw", "portfolio", kind="hybrid", count=count_portfolio, needs=NEEDS)
+@solver(
+    "jigsaw",
+    "portfolio",
+    kind="hybrid",
+    count=count_portfolio,
+    needs=NEEDS,
+    uses=["native/backtrack", "sat/tiles"],
+)
 def portfolio(puzzle: Jigsaw, run: Run) -> Solutions:
     return listed(puzzle, run, lambda stock: _boards(stock, run))
 

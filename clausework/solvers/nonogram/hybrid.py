@@ -174,7 +174,15 @@ def _kept_to_backbone(remainder: Any) -> tuple[Board | None, int]:
     return board if consistent else None, len(remainder.guesser.found)
 
 
-@solver("nonogram", "order", kind="hybrid", count=_count, handles=["colours"], needs=NEEDS)
+@solver(
+    "nonogram",
+    "order",
+    kind="hybrid",
+    count=_count,
+    handles=["colours"],
+    needs=NEEDS,
+    uses=["native/dp", "sat/order"],
+)
 def _solutions(
     puzzle: Nonogram, run: Run, engine: Engine = "glucose42", beliefs: bool = True
 ) -> Iterator[NonogramSolution]:

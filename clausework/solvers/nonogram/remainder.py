@@ -6,8 +6,8 @@ from random import Random
 from typing import NamedTuple
 
 from clausework.encodings.builder import Builder
+from clausework.encodings.decoder import Decoder
 from clausework.encodings.formula import Model
-from clausework.encodings.nonogram.decoder import NonogramDecoder
 from clausework.encodings.nonogram.order import order
 from clausework.puzzles.nonogram import UNDECIDED, NonogramSolution
 from clausework.solvers.engines.pysat_solvers import BudgetedSession, OutOfConflicts
@@ -37,7 +37,7 @@ class Remainder:
         self.open_cells = [(r, c) for r, c in self.puzzle.cells if grid[r][c] == UNDECIDED]
         with run.encoding():
             cnf = Builder(memory_bytes=run.request.memory_bytes)
-            self.decoder = NonogramDecoder(self.puzzle, cnf, order(self.puzzle, cnf))
+            self.decoder = Decoder(self.puzzle, cnf, order(self.puzzle, cnf))
         run.stats(variables=cnf.variable_count, clauses=cnf.clause_count)
         self.session = BudgetedSession(engine, cnf, run)
 
@@ -46,7 +46,7 @@ class Remainder:
         self.guesser, self._patience, grid = guesser, math.inf, guesser.board.grid()
         for r, c in self.open_cells:
             if grid[r][c] != UNDECIDED:
-                for literal in self.decoder.cell_literals((r, c), grid[r][c]):
+                for literal in self.decoder.literals_for((r, c), grid[r][c]):
                     self.session.add([literal])
         self.open_cells = [(r, c) for r, c in self.open_cells if grid[r][c] == UNDECIDED]
 
@@ -55,7 +55,7 @@ class Remainder:
         self.guesser.reseed(seed)
         rng, colours = Random(seed), self.puzzle.colours
         for cell in self.open_cells:
-            self.session.prefer(self.decoder.cell_literals(cell, rng.randint(0, colours)))
+            self.session.prefer(self.decoder.literals_for(cell, rng.randint(0, colours)))
         return self.solutions()
 
     def solutions(self) -> Iterator[NonogramSolution]:
@@ -101,9 +101,7 @@ class Remainder:
         raise OutOfWork
 
     def _literals(self, solution: NonogramSolution, cells: Iterable[Cell]) -> list[int]:
-        return [
-            x for r, c in cells for x in self.decoder.cell_literals((r, c), solution.grid[r][c])
-        ]
+        return [x for r, c in cells for x in self.decoder.literals_for((r, c), solution.grid[r][c])]
 
     def _block(self, solution: NonogramSolution) -> None:
         for clause in self.decoder.blocking(solution):

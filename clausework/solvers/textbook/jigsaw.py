@@ -83,4 +83,4 @@ def _backtrack(puzzle: Jigsaw, agenda: Agenda, run: Run) -> Iterator[JigsawSolut
 
 
 solver("jigsaw", "row-major", kind="textbook")(row_major)
-solver("jigsaw", "grouped", kind="textbook")(grouped)
+solver("jigsaw", "grouped", kind="textbook", uses=["textbook/row-major"])(grouped)

@@ -13,14 +13,23 @@ from clausework.errors import InputError, Interrupted, Unsupported
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Method
 from clausework.methods.tasks import make_job
+from clausework.puzzles.display import extent
 from clausework.puzzles.families import family_named
-from clausework.puzzles.trials import Case
+from clausework.puzzles.fields import fields_of
+from clausework.puzzles.sampling import typical
 from clausework.puzzles.validation import whole_number
 from clausework.registry import words
 from clausework.trust.auditing.correctness import Subject
-from clausework.trust.auditing.report import PROPERTIES, REDUNDANT, SOUND, Audit
+from clausework.trust.auditing.report import (
+    COMPLETE,
+    PARSIMONIOUS,
+    PROPERTIES,
+    REDUNDANT,
+    SOUND,
+    Audit,
+)
 from clausework.trust.auditing.strength import measure_propagation
-from clausework.trust.auditing.witnesses import with_solutions, witnesses_of
+from clausework.trust.auditing.trials import Case, Trials, rivals_of
 from clausework.trust.naming import encoding_named, full_name
 from clausework.trust.sizes import shape_of
 from clausework.worker.run import Run
@@ -50,9 +59,9 @@ def audit(
     """
     method = encoding_named(encoding, family)
     dropped = list(words(drop))
-    witnesses = witnesses_of(method)
-    work = partial(_audit, method, witnesses, dropped, quick, whole_number(seed, "seed", 0))
-    result = run_stoppably(make_job(work, method, *witnesses, timeout=timeout))
+    rivals = rivals_of(method)
+    work = partial(_audit, method, rivals, dropped, quick, whole_number(seed, "seed", 0))
+    result = run_stoppably(make_job(work, method, *rivals, timeout=timeout))
     found = Audit(family, full_name(method), stopped=_RUNNING)
     found = found if result.value is None else result.value
     if found.stopped:
@@ -64,38 +73,36 @@ def audit(
 
 def _audit(
     method: FormulaMethod,
-    witnesses: list[Method],
+    rivals: list[Method],
     drop: list[str],
     quick: bool,
     seed: int,
     run: Run,
 ) -> Audit:
-    subject, trials = Subject(method, drop), family_named(method.family).samples
+    subject, trials = Subject(method, drop), Trials(family_named(method.family), method, rivals)
     prepare = method.preprocessor and method.preprocessor.function
     method.report_no_effect(run, prepare, method.encoding.function)
-    sample = with_solutions(trials.cases(quick=True, seed=seed), witnesses)
-    for found in check_cases(subject, sample):
+    for found in check_cases(subject, trials.cases("quick", Random(seed))):
         run.progress(found if quick else replace(found, stopped=_RUNNING))
     if not found.checked:
         raise Unsupported(f"{found.encoding} handles none of the audit's puzzles")
     subject.dropped.require_among(subject.groups)
     if not quick:
-        cases = with_solutions(trials.cases(quick=False, seed=seed), witnesses)
-        found = _check_all(subject, cases, found, run)
+        found = _check_all(subject, trials.cases("full", Random(seed)), found, run)
     if method.encoding.kind == "sat":
         found = replace(found, propagation=measure_propagation(subject, trials, seed))
         run.progress(found)
-    typical = trials.typical(Random(seed))
+    puzzle = typical(trials.family, Random(seed))
     with suppress(Unsupported):
-        if encoded := subject.encode(typical):
-            shape = method.sizes(typical, encoded.formula) | shape_of(encoded.formula)
-            found = replace(found, shape={"on_a_puzzle_of": typical.extent, **shape})
+        if encoded := subject.encode(puzzle):
+            shape = method.sizes(puzzle, encoded.formula) | shape_of(encoded.formula)
+            found = replace(found, shape={"on_a_puzzle_of": extent(puzzle), **shape})
     return found
 
 
 def _check_all(subject: Subject, cases: Iterable[Case], sample: Audit, run: Run) -> Audit:
     """The sample's counterexamples stand until one on a smaller puzzle turns up."""
-    verdict = "passes" if sample else "fails"
+    verdict = "passes" if sample else "fails" if sample.counterexample else "is undecided"
     logging.getLogger("clausework").warning(
         "%s %s on a sample; now for every tiny puzzle", sample.encoding, verdict
     )
@@ -113,6 +120,7 @@ def check_cases(
     """The audit so far, now and then and at each failure. Only the last is not `stopped`."""
     found = Audit(subject.method.family, full_name(subject.method), stopped=_RUNNING)
     unrefuted, checked, skipped, next_report = set(properties), 0, 0, 0.0
+    brute_forced, untested = 0, {COMPLETE, PARSIMONIOUS}
     for case in cases:
         if not unrefuted:
             break
@@ -124,16 +132,29 @@ def check_cases(
             skipped += 1
             continue
         except InputError as error:
-            cause = f"{error.cause} (on the puzzle {json.dumps(case.puzzle.to_json())})"
+            cause = f"{error.cause} (on the puzzle {json.dumps(fields_of(case.puzzle))})"
             raise InputError(cause, error.file, error.line) from None
         checked += 1
+        brute_forced += case.exhaustive
+        if case.solutions and case.is_independent:
+            untested.discard(COMPLETE)
         if faults or time.monotonic() >= next_report:
             unrefuted -= {fault.refutes for fault in faults}
             if any(fault.refutes == SOUND for fault in faults):  # then it is so without any group
                 unrefuted.discard(REDUNDANT)
             faults = found.counterexamples + faults
             found = replace(found, checked=checked, skipped=skipped, counterexamples=faults)
+            found = replace(found, brute_forced=brute_forced)
             next_report = time.monotonic() + _SECONDS_PER_REPORT
             yield found
-    symmetry = subject.broken_symmetry
-    yield replace(found, checked=checked, skipped=skipped, broken_symmetry=symmetry, stopped=None)
+    if subject.has_modelled_a_solution:
+        untested.discard(PARSIMONIOUS)
+    yield replace(
+        found,
+        checked=checked,
+        skipped=skipped,
+        brute_forced=brute_forced,
+        untested=tuple(sorted(untested)),
+        broken_symmetry=subject.broken_symmetry,
+        stopped=None,
+    )

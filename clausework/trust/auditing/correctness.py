@@ -14,13 +14,14 @@ from dataclasses import replace
 from typing import Any
 
 from clausework.encodings.builder import Builder
+from clausework.encodings.decoder import Decoder
 from clausework.encodings.formula import Model
 from clausework.encodings.registry import Encoded
 from clausework.errors import CheckFailed, InputError
 from clausework.methods.ablation import Dropped, slug
 from clausework.methods.formula_method import FormulaMethod
-from clausework.puzzles.base import Solution
-from clausework.puzzles.trials import Case
+from clausework.puzzles.rules import Rules
+from clausework.puzzles.solutions import Solution
 from clausework.solvers.engines.session import Session, engines
 from clausework.trust.auditing.report import (
     COMPLETE,
@@ -29,6 +30,7 @@ from clausework.trust.auditing.report import (
     SOUND,
     Counterexample,
 )
+from clausework.trust.auditing.trials import Case
 from clausework.worker.run import Run
 
 #: For formulas this small, the engine that starts fastest is the best.
@@ -48,6 +50,8 @@ class Subject:
         #: Every group that it has written so far, and whether that is declared redundant.
         self.groups: dict[str, bool] = {}
         self.broken_symmetry: str | None = None
+        #: Whether parsimony has been tested on anything.
+        self.has_modelled_a_solution = False
         self._engine = engines(method.encoding.kind)[_ENGINES[method.encoding.kind]]
         self._run = Run()
 
@@ -101,9 +105,9 @@ class Subject:
                 return replace(fault, reason=f"in the part {part.name!r}, {fault.reason}")
         return None
 
-    def _pruned(self, case: Case, formula: Builder, decoder: Any) -> Counterexample | None:
+    def _pruned(self, case: Case, formula: Builder, decoder: Decoder) -> Counterexample | None:
         """An optimal solution that the bound clauses exclude, and by which bound they have."""
-        if not (formula.bound_groups and case.puzzle.optimises):
+        if not (formula.bound_groups and decoder.rules.optimises):
             return None
 
         def missing_under(bounds: list[int]) -> Counterexample | None:
@@ -112,7 +116,7 @@ class Subject:
                 formula.write_bound_clauses(pruned, bound)
             return _Examination(self, case, pruned, decoder).missing_solution()
 
-        bounds = _bounds_from(case.puzzle.cost(case.solutions[0]), formula)
+        bounds = _bounds_from(decoder.rules.cost(case.solutions[0]), formula)
         if not (fault := missing_under(bounds)):
             return None
         for bound in bounds:
@@ -147,9 +151,9 @@ def _bounds_from(optimum: int, formula: Builder) -> list[int]:
 
 
 class _Examination:
-    def __init__(self, subject: Subject, case: Case, formula: Builder, decoder: Any) -> None:
+    def __init__(self, subject: Subject, case: Case, formula: Builder, decoder: Decoder) -> None:
         self.subject, self.formula, self.decoder = subject, formula, decoder
-        self.puzzle, self.solutions = case.puzzle, case.solutions
+        self.puzzle, self.solutions, self.rules = case.puzzle, case.solutions, Rules(case.puzzle)
         self.own_variables = decoder.own_variables
         self._most_models = len(case.solutions) + case.further_models
         #: By bound, a literal that keeps a model's cost within it.
@@ -158,8 +162,8 @@ class _Examination:
 
     def _prepare_limits(self, solutions: Iterable[Solution]) -> None:
         """At and just below the cost of these solutions. Sessions come after."""
-        if self.puzzle.optimises:
-            costs = set(map(self.puzzle.cost, solutions))
+        if self.rules.optimises:
+            costs = set(map(self.rules.cost, solutions))
             if bounds := sorted({*costs, *(cost - 1 for cost in costs)} - self._limits.keys()):
                 self._limits |= zip(bounds, self.formula.cost_limits(bounds), strict=True)
 
@@ -172,19 +176,19 @@ class _Examination:
                 except CheckFailed as error:
                     reason = f"a model stands for no solution: {error}"
                     return Counterexample(SOUND, self.puzzle, None, reason)
-                if fault := self.puzzle.fault(solution):
+                if fault := self.rules.fault(solution):
                     reason = f"a model stands for this, but {fault}"
                     return Counterexample(SOUND, self.puzzle, solution, reason)
                 valid.append((solution, held := self._projected(model)))
                 session.add([-literal for literal in held])
-        return self._underpriced(valid) if self.puzzle.optimises else None
+        return self._underpriced(valid) if self.rules.optimises else None
 
     def _underpriced(self, valid: list[tuple[Solution, list[int]]]) -> Counterexample | None:
         self._prepare_limits(solution for solution, _ in valid)
         with self.subject.session(self.formula) as session:
             for solution, held in valid:
                 if session.solve([*held, *self._within(solution, -1)]):
-                    cost = self.puzzle.cost(solution)
+                    cost = self.rules.cost(solution)
                     reason = f"this costs {cost}, but a model of it costs less"
                     return Counterexample(SOUND, self.puzzle, solution, reason)
         return None
@@ -203,7 +207,7 @@ class _Examination:
         return [literal if model[literal] else -literal for literal in self.decoder.projection]
 
     def _within(self, solution: Solution, offset: int = 0) -> list[int]:
-        return [self._limits[self.puzzle.cost(solution) + offset]] if self.puzzle.optimises else []
+        return [self._limits[self.rules.cost(solution) + offset]] if self.rules.optimises else []
 
     def _model_of(self, session: Session, solution: Solution) -> Model | None:
         if (held := self.decoder.literals(solution)) is None:
@@ -211,9 +215,8 @@ class _Examination:
         return session.solve([*held, *self._within(solution)])
 
     def _represents(self, session: Session, solution: Solution) -> bool:
-        alike = [solution]
-        if self.formula.broken_symmetry:
-            alike = self.puzzle.variants(solution, self.decoder.convention)
+        breaks = self.formula.broken_symmetry
+        alike = self.decoder.convention.orbit(solution) if breaks else iter([solution])
         return any(self._model_of(session, variant) for variant in alike)
 
     def missing_solution(self) -> Counterexample | None:
@@ -224,9 +227,7 @@ class _Examination:
         if self.decoder.literals(missing) is None:
             reason = "the encoding returns no variable for a part of this solution"
             return Counterexample(COMPLETE, self.puzzle, missing, reason)
-        reason = "this solution has no model" + (
-            " of its own cost" if self.puzzle.optimises else ""
-        )
+        reason = "this solution has no model" + (" of its own cost" if self.rules.optimises else "")
         return Counterexample(COMPLETE, self.puzzle, missing, reason, self._culprits(missing))
 
     def _culprits(self, missing: Solution) -> tuple[str, ...]:
@@ -243,6 +244,7 @@ class _Examination:
         with self.subject.session(self.formula) as session:
             for solution in self.solutions:
                 if model := self._model_of(session, solution):
+                    self.subject.has_modelled_a_solution = True
                     session.exclude(model, self.own_variables)
                     if other := self._model_of(session, solution):
                         reason = f"this solution has two models{self._difference(model, other)}"

@@ -6,20 +6,24 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
-from clausework.puzzles.base import Puzzle, Solution
-from clausework.puzzles.families import family_named
+from clausework.puzzles.display import picture
+from clausework.puzzles.families import family_of
+from clausework.puzzles.fields import fields_of
 from clausework.puzzles.files import images
+from clausework.puzzles.solutions import Solution
+from clausework.trust.auditing.trials import MOST_ASSIGNMENTS, MOST_ATOMS
 from clausework.trust.sizes import describe_shape
 
 PROPERTIES = ("sound", "complete", "parsimonious", "redundant")
 SOUND, COMPLETE, PARSIMONIOUS, REDUNDANT = PROPERTIES
+_FEW_BRUTE_FORCED = 3
 
 
 @dataclass(frozen=True)
 class Counterexample:
     #: `sound`, `complete`, `parsimonious` or `redundant`.
     refutes: str
-    puzzle: Puzzle[Any]
+    puzzle: object
     #: The wrong, missing or repeated solution; None if a model describes none at all.
     solution: Solution | None
     reason: str
@@ -30,7 +34,7 @@ class Counterexample:
     def to_json(self) -> dict[str, Any]:
         solution = None if self.solution is None else self.solution.to_json()
         return vars(self) | {
-            "puzzle": self.puzzle.to_json(),
+            "puzzle": fields_of(self.puzzle),
             "solution": solution,
             "groups": list(self.groups),
         }
@@ -55,13 +59,13 @@ class Counterexample:
 class Miss:
     """The solution's values at the `known` places force the one at `missed`."""
 
-    puzzle: Puzzle[Any]
+    puzzle: object
     solution: Solution
     known: tuple[str, ...]
     missed: str
 
     def to_json(self) -> dict[str, Any]:
-        shown = {"puzzle": self.puzzle.to_json(), "solution": self.solution.to_json()}
+        shown = {"puzzle": fields_of(self.puzzle), "solution": self.solution.to_json()}
         return shown | {"known": list(self.known), "missed": self.missed}
 
     @property
@@ -121,6 +125,10 @@ class Audit:
     checked: int = 0
     #: Puzzles that the encoding declares it cannot handle.
     skipped: int = 0
+    #: Those of the checked ones whose solutions were all known.
+    brute_forced: int = 0
+    #: The properties that no puzzle could have refuted.
+    untested: tuple[str, ...] = ()
     #: The symmetry up to which it is complete.
     broken_symmetry: str | None = None
     #: The first one found for each property, in the order found, so from small to large.
@@ -133,7 +141,8 @@ class Audit:
     def _holds(self, name: str) -> bool | None:
         if any(found.refutes == name for found in self.counterexamples):
             return False
-        return None if self.stopped or (name == REDUNDANT and not self.sound) else True
+        is_open = self.stopped or name in self.untested or (name == REDUNDANT and not self.sound)
+        return None if is_open else True
 
     @property
     def sound(self) -> bool | None:
@@ -172,6 +181,7 @@ class Audit:
     @property
     def _heading(self) -> str:
         heading = f"{self.encoding}: {self.checked} {self.family} puzzles checked"
+        heading += f", {self.brute_forced} of them by brute force"
         if self.skipped:
             heading += f", {self.skipped} skipped as unsupported"
         return heading + (f", then stopped: {self.stopped}" if self.stopped else "")
@@ -185,9 +195,22 @@ class Audit:
         verdicts["redundant as declared"] = verdicts.pop(REDUNDANT)
         return verdicts
 
+    @property
+    def _advice(self) -> list[str]:
+        """How to make it say more."""
+        tiny = f"at most {MOST_ATOMS} atoms, or {MOST_ASSIGNMENTS:,} assignments"
+        if self.complete is None and COMPLETE in self.untested:
+            return [
+                "no solution was known to test completeness with: add a solvable puzzle of "
+                f"{tiny}, to samples(), or give the family a second method"
+            ]
+        if self.brute_forced < min(self.checked, _FEW_BRUTE_FORCED) and not self.counterexample:
+            return [f"brute force takes the puzzles of samples() that have {tiny}; add some"]
+        return []
+
     def __str__(self) -> str:
         verdicts = (f"{name}: {word}" for name, word in self._verdicts.items())
-        summary = "\n".join([self._heading, *verdicts])
+        summary = "\n".join([self._heading, *verdicts, *self._advice])
         parts = [summary, *self.counterexamples, self.propagation, describe_shape(self.shape)]
         return "\n\n".join(str(part) for part in parts if part)
 
@@ -199,20 +222,21 @@ class Audit:
             part._repr_html_() for part in (*self.counterexamples, self.propagation) if part
         )
         shape = f"<pre>{escape(describe_shape(self.shape))}</pre>" if self.shape else ""
-        return "".join([_paragraph(self._heading), "<table>", *rows, "</table>", *findings, shape])
+        table = ["<table>", *rows, "</table>", *map(_paragraph, self._advice)]
+        return "".join([_paragraph(self._heading), *table, *findings, shape])
 
 
 def _paragraph(text: str) -> str:
     return f"<p>{escape(text)}</p>"
 
 
-def _drawn_in_html(puzzle: Puzzle[Any], solution: Solution | None) -> str:
-    if not family_named(puzzle.family).has("draw"):
-        return images.html(None, puzzle.family, _drawn(puzzle, solution))
+def _drawn_in_html(puzzle: object, solution: Solution | None) -> str:
+    if not family_of(puzzle).has("draw"):
+        return images.html(None, family_of(puzzle).name, _drawn(puzzle, solution))
     figure = images.draw(puzzle, [] if solution is None else [solution])
-    return images.html(figure, puzzle.family, json.dumps(puzzle.to_json()))
+    return images.html(figure, family_of(puzzle).name, json.dumps(fields_of(puzzle)))
 
 
-def _drawn(puzzle: Puzzle[Any], solution: Solution | None) -> str:
+def _drawn(puzzle: object, solution: Solution | None) -> str:
     """With the JSON, since a picture leaves out some of the rules."""
-    return f"{puzzle.picture(solution)}\n{json.dumps(puzzle.to_json())}"
+    return f"{picture(puzzle, solution)}\n{json.dumps(fields_of(puzzle))}"

@@ -9,9 +9,12 @@ from clausework.errors import CheckFailed, InputError
 from clausework.methods.outcome import Status, format_count
 from clausework.methods.tasks import make_job
 from clausework.methods.verification import Claim, Verification, check_solutions, parse_claim
-from clausework.puzzles.base import Puzzle
+from clausework.puzzles import fields
+from clausework.puzzles.conventions import convention_name
+from clausework.puzzles.families import family_of
 from clausework.puzzles.files.json_puzzle import parse_json, puzzle_from_json
 from clausework.puzzles.files.source import Source
+from clausework.puzzles.rules import optimises
 from clausework.solvers.engines.proofs import (
     CAKE_LPR,
     Checker,
@@ -33,7 +36,7 @@ from clausework.worker.stoppable import run_stoppably
 
 
 def verify_certificate(
-    puzzle: Puzzle[Any], folder: Path, checker: str | None, request: Request
+    puzzle: object, folder: Path, checker: str | None, request: Request
 ) -> Verification:
     checkers = installed_checkers(checker)
     check = partial(_check, folder.absolute(), checkers, puzzle, request.convention)
@@ -47,7 +50,7 @@ def verify_certificate(
 
 
 def _check(
-    folder: Path, checkers: list[Checker], puzzle: Puzzle[Any], convention: str | None, run: Run
+    folder: Path, checkers: list[Checker], puzzle: object, convention: str | None, run: Run
 ) -> str:
     """What was shown. Raises `CheckFailed` otherwise."""
     version, contents = files.load(folder)
@@ -56,7 +59,7 @@ def _check(
         claim = _claim(puzzle, _json(contents, files.SOLUTION))
     except InputError as error:
         raise CheckFailed(f"the certificate is damaged: {error}") from None
-    if puzzle.convention(convention or claim.convention) != claim.convention:
+    if convention_name(puzzle, convention or claim.convention) != claim.convention:
         raise InputError(f"the certificate counts by the convention {claim.convention}")
     check_solutions(claim)
     shown = str(claim.status)
@@ -86,25 +89,27 @@ def _json(contents: Mapping[str, bytes], name: str) -> Any:
     return parse_json(Source(name, _content(contents, name)))
 
 
-def _check_same_puzzle(puzzle: Puzzle[Any], stored: Puzzle[Any]) -> None:
-    if stored.family != puzzle.family:
-        raise CheckFailed(f"the certificate is for a {stored.family}, not a {puzzle.family}")
+def _check_same_puzzle(puzzle: object, stored: object) -> None:
+    if family_of(stored).name != family_of(puzzle).name:
+        raise CheckFailed(
+            f"the certificate is for a {family_of(stored).name}, not a {family_of(puzzle).name}"
+        )
     ours, theirs = rules(puzzle), rules(stored)
     for key in sorted(ours.keys() | theirs.keys()):
         if ours.get(key) != theirs.get(key):
             values = f" ({theirs.get(key, 'not set')}, but here {ours.get(key, 'not set')})"
-            detail = values if key in puzzle.settings else ""
+            detail = values if key in fields.settings_of(puzzle) else ""
             raise CheckFailed(f"the certificate is for a puzzle that differs in {key}{detail}")
 
 
-def _claim(puzzle: Puzzle[Any], answer: Any) -> Claim:
+def _claim(puzzle: object, answer: Any) -> Claim:
     """Any further key could change the question, as settings and `convention` do."""
     is_count = isinstance(answer, Mapping) and answer.get("status") in COUNTS
     keys = [*ANSWER_KEYS, *COUNT_KEYS] if is_count else ANSWER_KEYS
     if not isinstance(answer, Mapping) or answer.keys() != set(keys):
         raise InputError(f"its keys must be {', '.join(keys)}", files.SOLUTION)
     claim = parse_claim(puzzle, answer)
-    has_no_cost = claim.status == Status.OPTIMAL and not puzzle.optimises
+    has_no_cost = claim.status == Status.OPTIMAL and not optimises(puzzle)
     if claim.status not in (*STATUSES, *COUNTS) or has_no_cost:
         raise InputError(f"no certificate shows {claim.status}", files.SOLUTION)
     return claim

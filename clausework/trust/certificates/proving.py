@@ -11,8 +11,10 @@ from clausework.methods.execution import Question
 from clausework.methods.outcome import Outcome, Status
 from clausework.methods.tasks import make_job, perform
 from clausework.methods.verification import parse_claim
-from clausework.puzzles.base import Puzzle
+from clausework.puzzles.conventions import Convention, convention_name
+from clausework.puzzles.families import family_of
 from clausework.puzzles.files.writing import serialise
+from clausework.puzzles.rules import optimises
 from clausework.solvers.engines.proofs import refutation
 from clausework.trust.certificates import folder as files
 from clausework.trust.certificates.statement import (
@@ -33,8 +35,8 @@ def perform_with_proof(question: Question, folder: Path) -> Outcome:
     """Answer, then prove it. The time limit covers both, and an unproved answer is unknown."""
     puzzle, request = question.puzzle, question.request
     counts = request.task == "count"
-    if not counts and puzzle.convention(request.convention) != puzzle.convention(None):
-        raise InputError(f"a certificate counts by the convention {puzzle.convention(None)}")
+    if not counts and convention_name(puzzle, request.convention) != convention_name(puzzle):
+        raise InputError(f"a certificate counts by the convention {convention_name(puzzle)}")
     rules(puzzle)
     files.prepare(folder)
     outcome = _counted_by_listing(question) if counts else perform(question)
@@ -82,7 +84,7 @@ def _counted_by_listing(question: Question) -> Outcome:
     counted = _as_count(listed, request)
     if len(counted.solutions) > MAX_SOLUTIONS:
         raise Unsupported(
-            f"this {puzzle.family} has over {MAX_SOLUTIONS:,} solutions, the most that a "
+            f"this {family_of(puzzle).name} has over {MAX_SOLUTIONS:,} solutions, the most that a "
             "certificate lists; with a --limit up to that, it shows that there are at least so many"
         )
     return counted
@@ -90,18 +92,18 @@ def _counted_by_listing(question: Question) -> Outcome:
 
 def _as_count(listed: Outcome, request: Request) -> Outcome:
     puzzle, limit = listed.puzzle, request.limit
-    convention = puzzle.convention(request.convention)
+    convention = Convention(puzzle, request.convention)
     learnt = {name: fact for name, fact in listed.learnt.items() if name != "exhaustive"}
-    outcome = replace(listed, task="count", convention=convention, learnt=learnt)
+    outcome = replace(listed, task="count", convention=convention.name, learnt=learnt)
     if not listed.status.answered:
         # A lone solution with a cost may be only the best so far.
-        if len(listed.solutions) > (1 if puzzle.optimises else 0):
-            learnt["at_least"] = sum(puzzle.weight(s, convention) for s in listed.solutions)
+        if len(listed.solutions) > (1 if optimises(puzzle) else 0):
+            learnt["at_least"] = sum(map(convention.weight, listed.solutions))
         return _without_the_list(replace(outcome, learnt=learnt))
     needed, total = [], 0
     for solution in listed.solutions:
         needed.append(solution)
-        total += puzzle.weight(solution, convention)
+        total += convention.weight(solution)
         if limit is not None and total >= limit:
             return replace(outcome, status=Status.AT_LEAST, count=limit, solutions=tuple(needed))
     return replace(outcome, status=Status.COUNTED, count=total)
@@ -109,10 +111,10 @@ def _as_count(listed: Outcome, request: Request) -> Outcome:
 
 def _without_the_list(count: Outcome) -> Outcome:
     """As without a proof: only a cost needs a solution to show it."""
-    return replace(count, solutions=count.solutions[:1] if count.puzzle.optimises else ())
+    return replace(count, solutions=count.solutions[:1] if optimises(count.puzzle) else ())
 
 
-def _certificate(answer: dict[str, Any], puzzle: Puzzle[Any], run: Run) -> dict[str, bytes]:
+def _certificate(answer: dict[str, Any], puzzle: object, run: Run) -> dict[str, bytes]:
     contents = {
         files.PUZZLE: serialise([puzzle], "json"),
         files.SOLUTION: f"{json.dumps(answer)}\n".encode(),

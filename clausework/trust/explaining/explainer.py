@@ -13,7 +13,9 @@ from clausework.methods.execution import Question
 from clausework.methods.names import resolve
 from clausework.methods.outcome import Outcome, Status, Verdict
 from clausework.methods.recorder import Recorder
+from clausework.puzzles.families import family_of
 from clausework.puzzles.files.reading import PuzzleLike
+from clausework.puzzles.rules import optimises
 from clausework.puzzles.validation import one_of
 from clausework.registry import words
 from clausework.trust.explaining import attribution
@@ -47,13 +49,15 @@ def explain(
     if not names:
         raise InputError("name a method to explain")
     posed = tasks.posed(puzzle, settings)
-    task = task or ("solve" if posed.optimises else "unique")
+    task = task or ("solve" if optimises(posed) else "unique")
     one_of(task, "the task of explain", list(tasks.SOLUTIONS_WANTED))
     request = tasks.make_request(task, tasks.SOLUTIONS_WANTED[task], settings)
     found, is_interrupted = Explanations(), False
     with tempfile.TemporaryDirectory(prefix="clausework-") as scratch:
         # A method that is refused should not wait for those before it.
-        chosen = {name: traced(resolve(name, posed.family), Path(scratch)) for name in names}
+        chosen = {
+            name: traced(resolve(name, family_of(posed).name), Path(scratch)) for name in names
+        }
         for method in chosen.values():
             method.admit(posed, task)
         for name, method in chosen.items():

@@ -14,10 +14,11 @@ from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Group, Model
 from clausework.encodings.registry import Encoded
 from clausework.errors import Undecided, Unsupported
-from clausework.methods.execution import Inspector
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Method
-from clausework.puzzles.base import Solution
+from clausework.puzzles import rules
+from clausework.puzzles.rules import Inspector, optimises
+from clausework.puzzles.solutions import Solution
 from clausework.solvers.engines import lrat
 from clausework.solvers.engines.parameters import Settings
 from clausework.solvers.engines.pysat_solvers import PySatSession
@@ -40,14 +41,16 @@ class TracedMethod(FormulaMethod):
             return
         searches = _Searches(self, encoded, run)
         bound, model = None, searches.find("a solution")
-        if model is not None and puzzle.optimises:
+        if model is not None and optimises(puzzle):
             model = searches.descend(model)
             bound = encoded.formula.cost_of(model)
-            run.learn(lower_bound=puzzle.cost(encoded.decoder.decode(model)))
+            run.learn(lower_bound=rules.cost(puzzle, encoded.decoder.decode(model)))
         while model is not None:
             yield (solution := encoded.decoder.decode(model))
             searches.blocking += encoded.decoder.blocking(solution)
             model = searches.find("a second solution", bound)
+        if searches.blocking:
+            encoded.decoder.require_every_solution()
 
     def unheeded(self, functions: Sequence[Callable[..., Any]], task: str) -> set[str]:
         """The last refutation is the same whichever way leads to the optimum."""

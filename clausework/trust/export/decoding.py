@@ -11,14 +11,15 @@ from clausework.encodings.formula import Model
 from clausework.encodings.registry import Encoded
 from clausework.encodings.sizes import size_of
 from clausework.errors import CheckFailed, InputError
-from clausework.methods.execution import Inspector
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.outcome import Outcome, Seconds, Status
 from clausework.methods.tasks import make_job
-from clausework.puzzles.base import Puzzle
+from clausework.puzzles import fields, rules
+from clausework.puzzles.families import family_of
 from clausework.puzzles.files.dimacs_writer import dimacs_clause
 from clausework.puzzles.files.reading import PuzzleLike, read
 from clausework.puzzles.files.source import Source
+from clausework.puzzles.rules import Inspector, optimises
 from clausework.solvers.engines.solver_output import (
     Said,
     SolverOutput,
@@ -51,8 +52,8 @@ def decode(
     A solution goes through the checker, which may raise `CheckFailed`. `unsolvable`, `optimal`
     and `unique` rest on the solver's word.
     """
-    puzzle = read(puzzle).with_settings(**settings)
-    method = encoding_named(encoding, puzzle.family)
+    puzzle = fields.with_settings(read(puzzle), **settings)
+    method = encoding_named(encoding, family_of(puzzle).name)
     given = method, Source.open(output), puzzle
     if seed is None and task is None:
         job = make_job(partial(_decode, *given), method, timeout=timeout)
@@ -64,11 +65,11 @@ def decode(
     return outcome
 
 
-def _decode(method: FormulaMethod, source: Source, puzzle: Puzzle[Any], run: Run) -> Outcome:
+def _decode(method: FormulaMethod, source: Source, puzzle: object, run: Run) -> Outcome:
     return _read(method, build(method, puzzle, run), source, puzzle, run)
 
 
-def _decode_posed(method: FormulaMethod, source: Source, puzzle: Puzzle[Any], run: Run) -> Outcome:
+def _decode_posed(method: FormulaMethod, source: Source, puzzle: object, run: Run) -> Outcome:
     posed = pose(method, puzzle, run)
     outcome = _read(method, posed.encoded(), source, posed.puzzle, run)
     if run.request.task == "unique":
@@ -82,7 +83,7 @@ def _decode_posed(method: FormulaMethod, source: Source, puzzle: Puzzle[Any], ru
 
 def _as_uniqueness(outcome: Outcome, posed: Posed) -> Outcome:
     """From what the solver says of the formula without the first solution."""
-    first, cost = posed.excluded, posed.puzzle.cost
+    first, cost = posed.excluded, posed.built.decoder.rules.cost
     if first is None:
         if outcome.solutions:
             raise CheckFailed("the solver has a model of a formula in which our engine finds none")
@@ -98,12 +99,13 @@ def _as_uniqueness(outcome: Outcome, posed: Posed) -> Outcome:
                 f"the model costs {cost(second)}, less than our optimum {cost(first)}"
             )
     if outcome.status in (Status.UNSOLVABLE, Status.OPTIMAL) or outcome.reason == _NONE_IN_BOUND:
+        posed.built.decoder.require_every_solution()
         return replace(outcome, status=Status.UNIQUE, reason=_ON_ITS_WORD, solutions=(first,))
     return replace(outcome, status=Status.UNKNOWN, solutions=(first,))
 
 
 def _read(
-    method: FormulaMethod, encoded: Encoded, source: Source, puzzle: Puzzle[Any], run: Run
+    method: FormulaMethod, encoded: Encoded, source: Source, puzzle: object, run: Run
 ) -> Outcome:
     formula, decoder = encoded
     outcome = Outcome(
@@ -126,20 +128,20 @@ def _read(
         return replace(outcome, status=status, reason=reason)
     # Some solvers print improving models, and some list them from the best down.
     solutions = []
-    for held in reversed(models) if puzzle.optimises else models[-1:]:
+    for held in reversed(models) if optimises(puzzle) else models[-1:]:
         try:
             solutions.append(decoder.decode(model := output.model_of(held)))
         except CheckFailed as error:
             raise CheckFailed(f"the model is no solution of this formula: {error}") from None
-        if puzzle.optimises:
+        if optimises(puzzle):
             _check_belongs(encoded, model, set(map(abs, held)), source)
-    best = min(solutions, key=puzzle.cost)
+    best = min(solutions, key=decoder.rules.cost)
     outcome = replace(outcome, status=Status.SOLVED, solutions=(best,))
-    if not puzzle.optimises:
+    if not optimises(puzzle):
         return outcome
     if output.said != Said.OPTIMUM:
         return replace(outcome, reason="not shown to be optimal")
-    _check_cost(output, puzzle.cost(best), formula)
+    _check_cost(output, rules.cost(puzzle, best), formula)
     return replace(outcome, status=Status.OPTIMAL, reason=_ON_ITS_WORD)
 
 
@@ -176,12 +178,12 @@ def _mentioned(formula: Builder) -> set[int]:
     return set(map(abs, literals))
 
 
-def _without_a_model(said: Said | None, puzzle: Puzzle[Any], source: Source) -> tuple[Status, str]:
+def _without_a_model(said: Said | None, puzzle: object, source: Source) -> tuple[Status, str]:
     if said in (None, Said.UNKNOWN) and (words := complaint(source.text)):
         raise source.error(f"the solver failed: {words}")
     if said == Said.UNKNOWN:
         return Status.UNKNOWN, "the solver gave no answer; its standard error may say why"
-    if said == Said.UNSATISFIABLE and puzzle.optimises:
+    if said == Said.UNSATISFIABLE and optimises(puzzle):
         return Status.UNKNOWN, _NONE_IN_BOUND
     if said == Said.UNSATISFIABLE:
         return Status.UNSOLVABLE, _ON_ITS_WORD

@@ -11,11 +11,13 @@ from clausework.encodings.registry import Encoded
 from clausework.errors import InputError, Unsupported, unknown_name
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.tasks import make_job
-from clausework.puzzles.base import Puzzle
+from clausework.puzzles import display, fields
 from clausework.puzzles.dimacs import Dimacs
+from clausework.puzzles.families import SOLUTIONS, UP_TO_SYMMETRY, family_of
 from clausework.puzzles.files.dimacs_writer import factor_comments
 from clausework.puzzles.files.reading import PuzzleLike, read
 from clausework.puzzles.files.writing import save
+from clausework.puzzles.rules import optimises
 from clausework.puzzles.validation import one_of, whole_number
 from clausework.solvers.known_solvers import ANSWERING_TASKS
 from clausework.trust.export.clausal import cnf_text, one_line, opb_text, wcnf_text
@@ -60,10 +62,10 @@ class _Order:
     keep_integers: bool
     stats: bool
 
-    def export(self, puzzle: Puzzle[Any], formula: Builder, text: str) -> Export:
+    def export(self, puzzle: object, formula: Builder, text: str) -> Export:
         sizes = self.method.sizes(puzzle, formula, self.bound, brief=not self.stats)
         stats = sizes | (shape_of(formula) if self.stats else {})
-        return Export(puzzle.family, full_name(self.method), self.format, stats, text)
+        return Export(family_of(puzzle).name, full_name(self.method), self.format, stats, text)
 
 
 def encode(
@@ -90,12 +92,12 @@ def encode(
     >>> "p cnf" in encode("example:nonogram", "block-position").text
     True
     """
-    puzzle = read(puzzle).with_settings(**settings)
-    method = encoding_named(encoding, puzzle.family)
-    if bound is not None and not puzzle.optimises:
-        raise InputError(f"this {puzzle.family} puzzle has no cost to bound")
+    puzzle = fields.with_settings(read(puzzle), **settings)
+    method = encoding_named(encoding, family_of(puzzle).name)
+    if bound is not None and not optimises(puzzle):
+        raise InputError(f"this {family_of(puzzle).name} puzzle has no cost to bound")
     bound = None if bound is None else whole_number(bound, "bound")
-    format_name = _format(method, out, to, minimises=puzzle.optimises and bound is None)
+    format_name = _format(method, out, to, minimises=optimises(puzzle) and bound is None)
     order = _Order(method, format_name, bound, keep_integers, stats)
     if seed is None and task is None:
         job = make_job(partial(_export, order, puzzle), method, timeout=timeout)
@@ -143,27 +145,25 @@ def job_as_in_a_run(
     return replace(job, request=replace(job.request, task=task))
 
 
-def pose(method: FormulaMethod, puzzle: Puzzle[Any], run: Run) -> Posed:
+def pose(method: FormulaMethod, puzzle: object, run: Run) -> Posed:
     posed = Posed(method, puzzle, run)
     if run.request.task == "unique":
         posed.exclude_first_solution()
     return posed
 
 
-def posed_text(
-    posed: Posed, puzzle: Puzzle[Any], format_name: str, remarks: Sequence[str] = ()
-) -> str:
+def posed_text(posed: Posed, puzzle: object, format_name: str, remarks: Sequence[str] = ()) -> str:
     """Integers stay integers, as the engine gets them."""
     order = _Order(posed.method, format_name, bound=None, keep_integers=True, stats=False)
     return _text(order, puzzle, posed.encoded(), [*posed.remarks, *remarks])
 
 
-def _export_posed(order: _Order, puzzle: Puzzle[Any], run: Run) -> Export:
+def _export_posed(order: _Order, puzzle: object, run: Run) -> Export:
     posed = pose(order.method, puzzle, run)
     return order.export(posed.puzzle, posed.built.formula, posed_text(posed, puzzle, order.format))
 
 
-def _export(order: _Order, puzzle: Puzzle[Any], run: Run) -> Export:
+def _export(order: _Order, puzzle: object, run: Run) -> Export:
     encoded = build(order.method, puzzle, run)
     formula = encoded.formula
     if order.bound is not None:
@@ -174,7 +174,7 @@ def _export(order: _Order, puzzle: Puzzle[Any], run: Run) -> Export:
     return order.export(puzzle, formula, _text(order, puzzle, encoded, remarks))
 
 
-def _text(order: _Order, puzzle: Puzzle[Any], encoded: Encoded, remarks: Sequence[str] = ()) -> str:
+def _text(order: _Order, puzzle: object, encoded: Encoded, remarks: Sequence[str] = ()) -> str:
     comments = map(one_line, _comments(full_name(order.method), puzzle, encoded, remarks))
     if order.format == "smt2":
         from clausework.trust.export.smtlib import smtlib_text
@@ -188,16 +188,16 @@ def _has_integer_objective(formula: Builder) -> bool:
     return term is not None and term.sort().name() == "Int"
 
 
-def _comments(
-    name: str, puzzle: Puzzle[Any], encoded: Encoded, remarks: Sequence[str]
-) -> Iterator[str]:
+def _comments(name: str, puzzle: object, encoded: Encoded, remarks: Sequence[str]) -> Iterator[str]:
     formula = encoded.formula
-    what = f"a {puzzle.extent} {puzzle.family}"
-    if not puzzle.has_grid:
-        what = f"a {puzzle.family} puzzle of {puzzle.extent}"
-    yield f"Clausework: {name} on {what}, SHA-256 {puzzle.digest()}"
+    what = f"a {display.extent(puzzle)} {family_of(puzzle).name}"
+    if not display.grid_shape(puzzle):
+        what = f"a {family_of(puzzle).name} puzzle of {display.extent(puzzle)}"
+    yield f"Clausework: {name} on {what}, SHA-256 {fields.digest(puzzle)}"
     yield from remarks
-    yield f"projected, its models are solutions by the convention {encoded.decoder.convention}"
+    levels = family_of(puzzle).conventions
+    plain = next((name for name in levels if levels[name] != UP_TO_SYMMETRY), SOLUTIONS)
+    yield f"projected, its models are solutions by the convention {plain}"
     if formula.broken_symmetry:
         yield f"but it may leave some out, since it breaks a symmetry: {formula.broken_symmetry}"
     for variable in range(1, formula.variable_count + 1):

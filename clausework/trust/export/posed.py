@@ -1,22 +1,22 @@
 """A formula as a run poses it to its engine: for the shuffled puzzle, and in the shuffled order."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
 from typing import Any
 
 from clausework.encodings.builder import Builder
-from clausework.encodings.decoder import Decoder
 from clausework.encodings.formula import Model
 from clausework.encodings.registry import Encoded
 from clausework.errors import CheckFailed, Unsupported
-from clausework.methods.execution import Inspector
-from clausework.methods.formula_method import FormulaMethod
+from clausework.methods.formula_method import FormulaMethod, factored
 from clausework.methods.method import own_values
-from clausework.puzzles.base import Puzzle, Solution
-from clausework.puzzles.families import family_named
+from clausework.puzzles import fields, rules
+from clausework.puzzles.families import ask
 from clausework.puzzles.files.dimacs_writer import factor_comments
+from clausework.puzzles.rules import Inspector, optimises
+from clausework.puzzles.solutions import Solution
 from clausework.solvers.engines.parameters import in_declared_order
 from clausework.solvers.engines.session import Session
 from clausework.solvers.engines.shuffling import Shuffle
@@ -24,7 +24,7 @@ from clausework.trust.naming import EXCLUSION
 from clausework.worker.run import Run
 
 
-def build(method: FormulaMethod, puzzle: Puzzle[Any], run: Run) -> Encoded:
+def build(method: FormulaMethod, puzzle: object, run: Run) -> Encoded:
     """Where preprocessing alone finds that there is no solution, an empty clause says so."""
     if (encoded := method.encode(puzzle, run)) is None:
         encoded = method.encoding.build(puzzle, own_values(method.encoding.function, method.values))
@@ -51,15 +51,15 @@ class _Built(FormulaMethod):
 class Posed:
     """The formula of the run with the seed and the task of `run.request`."""
 
-    def __init__(self, method: FormulaMethod, puzzle: Puzzle[Any], run: Run) -> None:
+    def __init__(self, method: FormulaMethod, puzzle: object, run: Run) -> None:
         self.method, self._run = method, run
-        self.puzzle = puzzle.shuffled(run.seed)
+        self.puzzle = fields.shuffled(puzzle, run.seed)
         self._is_shuffled = bool(run.seed) or self.puzzle != puzzle
         self._factor = 1
-        if cause := puzzle.refusal(run.request.task):
+        if cause := ask(puzzle, "why_refused", run.request.task):
             raise Unsupported(cause)
         if run.request.task == "count":
-            self.puzzle, self._factor = family_named(puzzle.family).decoder.factored(self.puzzle)
+            self.puzzle, self._factor = factored(self.puzzle)
         method.admit(self.puzzle, run.request.task)
         self.built = build(method, self.puzzle, run)
         #: The solution that the formula excludes, if it does.
@@ -85,21 +85,23 @@ class Posed:
         session, model = self._search
         if self.excluded is not None:
             model = session.solve()
-            if model is None and self.puzzle.optimises:
+            if model is None and optimises(self.puzzle):
                 model = self._next_best()
         if model is None:
             return None
         solution = self._checked(model)
         if self.excluded is not None and self.is_excluded(solution):
             raise CheckFailed("the formula still has the solution that it excludes")
-        if not self.puzzle.optimises:
+        if not optimises(self.puzzle):
             return 0
-        if (cost := self.built.formula.cost_of(model)) != (true := self.puzzle.cost(solution)):
+        if (cost := self.built.formula.cost_of(model)) != (
+            true := rules.cost(self.puzzle, solution)
+        ):
             raise CheckFailed(f"the formula's optimum is {cost}, but its solution costs {true}")
         return cost
 
     def is_excluded(self, solution: Solution) -> bool:
-        identity = self.puzzle.identity
+        identity = self.built.decoder.convention.identity
         return self.excluded is not None and identity(solution) == identity(self.excluded)
 
     def _next_best(self) -> Model | None:
@@ -148,7 +150,7 @@ class Posed:
             objective = formula.weighted_objective
             posed.minimise(renamed(objective.literals), objective.weights)
             posed.weighted_objective.least = objective.least
-        return Encoded(posed, _Renaming(decoder, shuffle) if shuffle else decoder)
+        return Encoded(posed, decoder.renamed(shuffle.literals) if shuffle else decoder)
 
     def _assertions(self, formula: Any) -> Builder:
         """An SMT solver keeps the names, and gets the assertions in another order."""
@@ -175,25 +177,3 @@ class _Renumbered(Builder):
     def name_of(self, variable: int) -> str | None:
         name = self._original.name_of(abs(literal := self._meanings[variable]))
         return f"not {name}" if name and literal < 0 else name
-
-
-class _Renaming(Decoder[Any, Any]):
-    """A decoder for the shuffled variables."""
-
-    def __init__(self, original: Decoder[Any, Any], shuffle: Shuffle) -> None:
-        self._original, self._shuffle = original, shuffle
-        vars(self).update(puzzle=original.puzzle, convention=original.convention)
-        self.projection = shuffle.literals(original.projection)
-
-    def decode(self, model: Model) -> Any:
-        return self._original.decode(self._shuffle.model(model))
-
-    def literals(self, solution: Any) -> list[int] | None:
-        held = self._original.literals(solution)
-        return held and self._shuffle.literals(held)
-
-    def decided(self, forced: Collection[int]) -> int:
-        own = self._original.projection
-        literals = [*own, *(-literal for literal in own)]
-        pairs = zip(literals, self._shuffle.literals(literals), strict=True)
-        return self._original.decided({literal for literal, new in pairs if new in forced})

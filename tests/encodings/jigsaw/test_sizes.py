@@ -47,7 +47,7 @@ def test_symmetry_breaking_pins_a_corner_and_keeps_the_counts(name):
     puzzle = generate("jigsaw", 3, 1, colours=3)
     formula, decoder = ENCODINGS[name].build(puzzle, {"symmetry_breaking": True})
     (upright,), *forbidden = next(g for g in formula.groups if g.name == "symmetry breaking")
-    edges = {variable: key[2] for key, variable in decoder.shows.items()}
+    edges = {x: tile for shows in decoder.variables.values() for tile, x in shows.items()}
     assert {edges[-literal] for (literal,) in forbidden} == {
         turned(edges[upright], turns) for turns in (1, 2, 3)
     }

@@ -54,7 +54,7 @@ def test_a_large_regular_board_can_be_unique():
 def test_the_sat_strategy_is_complete_by_itself(monkeypatch):
     monkeypatch.setattr(portfolio, "_CONFLICTS_PER_TURN", 1)
     for puzzle in map(random_jigsaw, range(25)):
-        if not puzzle.obstacle():
+        if not puzzle.why_unsolvable():
             stock = Stock.of(puzzle)
             boards = solutions_of(portfolio._sat(stock, Run()))
             found = {oracle.key(puzzle, stock.solution(board)) for board in boards}
@@ -84,5 +84,5 @@ def test_the_sat_strategy_refutes_a_flaw_that_could_lie_anywhere_in_its_first_tu
     for index, piece in zip(inner, bound, strict=False):
         pieces[index] = piece
     flawed = replace(puzzle, pieces=pieces, fit="equal")
-    assert not flawed.obstacle()
+    assert not flawed.why_unsolvable()
     assert len(list(islice(portfolio._sat(Stock.of(flawed), Run()), 2))) == 1

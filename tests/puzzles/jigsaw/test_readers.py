@@ -218,7 +218,7 @@ def test_only_pieces_with_nothing_like_a_frame_are_refused(caplog):
     caplog.set_level("INFO", "clausework.reading")
     assert parsed(
         "3 5\n" + listed([(1, 2, 3, 4), *FRAMED.pieces[1:]]).replace("0", "1", 1)
-    ).obstacle()
+    ).why_unsolvable()
     assert "see --rim" in caplog.text
     with pytest.raises(InputError, match="--rim free"):
         parsed("2 2\n8 5 0 5\n4 7 8 4\n5 4 7 8\n7 5 3 1\n")
@@ -273,7 +273,7 @@ def test_flat_sides_in_the_interior_count_against_a_frame():
 
 def test_a_frame_that_cannot_close_gets_a_hint(caplog):
     caplog.set_level("INFO", "clausework.reading")
-    assert parsed("0 1 2 0\n0 3 4 0\n0 5 6 0\n0 7 8 0\n").obstacle()
+    assert parsed("0 1 2 0\n0 3 4 0\n0 5 6 0\n0 7 8 0\n").why_unsolvable()
     assert "see --rim" in caplog.text
 
 

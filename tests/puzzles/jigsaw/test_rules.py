@@ -64,7 +64,7 @@ def test_a_partial_placement_is_checked_where_it_has_pieces():
     ],
 )
 def test_obstacles(puzzle, reason):
-    assert reason in puzzle.obstacle()
+    assert reason in puzzle.why_unsolvable()
     assert not oracle.solutions(puzzle)
 
 
@@ -95,7 +95,7 @@ def test_border_colours_lie_along_the_rim_and_nowhere_else():
 
 def test_unplanted_boards_balance_but_need_not_be_solvable():
     puzzles = [generate("jigsaw", "2x3", seed, shapes=2, planted=False) for seed in range(30)]
-    assert not any(puzzle.obstacle() for puzzle in puzzles)
+    assert not any(puzzle.why_unsolvable() for puzzle in puzzles)
     assert {bool(oracle.solutions(puzzle)) for puzzle in puzzles} == {True, False}
 
 

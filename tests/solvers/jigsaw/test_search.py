@@ -89,7 +89,7 @@ def test_the_matching_names_the_cells_that_lack_pieces():
 def test_no_quick_proof_refutes_a_solvable_puzzle():
     refuted = 0
     for puzzle in map(random_jigsaw, range(200)):
-        if puzzle.obstacle() or unmatched(Stock.of(puzzle), Run()):
+        if puzzle.why_unsolvable() or unmatched(Stock.of(puzzle), Run()):
             refuted += 1
             assert not oracle.solutions(puzzle), puzzle
     assert refuted > 10

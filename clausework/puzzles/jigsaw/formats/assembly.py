@@ -161,7 +161,9 @@ def _could_close(rows: Sequence[Row], pieces: Sequence[Edges], choices: Choices)
     shape = frames.shape_from_rim(frames.outlines(Counter(pieces)))
     if shape is None or max(shape) > MAX_SIDE:
         return False
-    return not Jigsaw(*shape, pieces, choices.fit or _fit_of(rows, choices.rim_label)).obstacle()
+    return not Jigsaw(
+        *shape, pieces, choices.fit or _fit_of(rows, choices.rim_label)
+    ).why_unsolvable()
 
 
 def _reject_another_frame(

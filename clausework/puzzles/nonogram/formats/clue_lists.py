@@ -64,7 +64,7 @@ def _unheaded(source: Source) -> tuple[list[Nonogram], bool]:
             if found := layout(source, lines):
                 puzzles = found if isinstance(found, list) else [found]
                 doubt_counted_clues(source, puzzles[0])
-                if not (obstacle := puzzles[0].obstacle()):
+                if not (obstacle := puzzles[0].why_unsolvable()):
                     return puzzles, layout is _under_one_size
                 faults.append(source.error(f"these clues make no nonogram: {obstacle}"))
         except InputError as error:
@@ -109,7 +109,7 @@ def _under_two_sizes(source: Source, lines: Sequence[Text]) -> Nonogram | None:
     what = f"clues for a nonogram of {sizes[0]} by {sizes[1]}"
     clues = _clues(source, counted_lines(source, rest, sum(sizes), what, lines[0][0]))
     readings = [assemble(source, clues[:first], clues[first:]) for first in sizes]
-    return next((puzzle for puzzle in readings if not puzzle.obstacle()), readings[0])
+    return next((puzzle for puzzle in readings if not puzzle.why_unsolvable()), readings[0])
 
 
 def _cases(source: Source, lines: Sequence[Text]) -> list[Nonogram]:
@@ -132,7 +132,7 @@ def _cases(source: Source, lines: Sequence[Text]) -> list[Nonogram]:
         cause = f"it announces {written[0][1][:20]} puzzles, but has {len(puzzles)}"
         raise source.error(cause, written[0][0])
     # Any clue of two blocks looks like a size, so without a count all totals must agree.
-    return puzzles if is_counted or not any(puzzle.obstacle() for puzzle in puzzles) else []
+    return puzzles if is_counted or not any(puzzle.why_unsolvable() for puzzle in puzzles) else []
 
 
 def _seem_to_be_cases(source: Source, written: Sequence[Text]) -> bool:

@@ -162,7 +162,7 @@ def doubt_counted_clues(source: Source, puzzle: Nonogram, *, is_marked: bool = F
     clues = [clue for clue in (*puzzle.rows, *puzzle.columns) if clue]
     counted = [clue for clue in clues if clue[0] == len(clue) - 1]
     # Two sizes on lines of their own may have been taken for clues.
-    are_counted = counted == clues or (counted == clues[2:] and bool(puzzle.obstacle()))
+    are_counted = counted == clues or (counted == clues[2:] and bool(puzzle.why_unsolvable()))
     if are_counted and any(clue[0] > is_marked for clue in counted):
         cause = "each clue's first number is the number of blocks after it"
         source.doubt(f"{cause}, but was taken for a block; remove those that are none")

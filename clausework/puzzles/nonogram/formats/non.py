@@ -62,7 +62,9 @@ def _puzzle(source: Source, lines: Sequence[Text]) -> Nonogram:
     keys = _keys(source, [(number, _with_suffixes(text, palette)) for number, text in lines])
     try:
         puzzle = _from_keys(source, keys, palette, lines[-1][0])
-        if not keys.skipped or not (puzzle.obstacle() or any(map(keys.lacks_clues, _SIZE_OF))):
+        if not keys.skipped or not (
+            puzzle.why_unsolvable() or any(map(keys.lacks_clues, _SIZE_OF))
+        ):
             return puzzle
     except InputError:
         if not keys.skipped:
@@ -119,7 +121,9 @@ def _coloured(source: Source, clues: list[list[Clue]], palette: Mapping[str, str
     colours = {ink for ink in in_rows & in_columns if ink.isalpha()}
     if unknown := sorted(inks - {"", *palette, *colours}):
         with suppress(InputError):
-            if not (puzzle := with_meaning(meaning | dict.fromkeys(unknown, default))).obstacle():
+            if not (
+                puzzle := with_meaning(meaning | dict.fromkeys(unknown, default))
+            ).why_unsolvable():
                 source.note(f"ignored what follows some lengths, such as {unknown[0][:20]!r}")
                 return puzzle
     return with_meaning(meaning)

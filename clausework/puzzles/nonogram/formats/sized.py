@@ -66,7 +66,10 @@ def _split(source: Source, lines: Sequence[Text], height: int, width: int) -> No
     what = f"clues ({height} rows, then {width} columns)"
     clues = [parse_clue(source, x) for x in counted_lines(source, lines, height + width, what, 1)]
     puzzle = assemble(source, clues[:height], clues[height:])
-    if puzzle.obstacle() and not assemble(source, clues[:width], clues[width:]).obstacle():
+    if (
+        puzzle.why_unsolvable()
+        and not assemble(source, clues[:width], clues[width:]).why_unsolvable()
+    ):
         cause = f"the clues fit {width} rows, not {height}; are width and height swapped?"
         raise source.error(cause, _body(source)[0][0])
     return puzzle
@@ -125,7 +128,7 @@ def _read(name: str, source: Source, columns_first: bool | None = None) -> list[
         return [in_order(source, puzzle, bool(columns_first))]
     if name == "nin" and puzzle.height != puzzle.width:
         clues = (*puzzle.rows, *puzzle.columns)
-        if not Nonogram(clues[: puzzle.width], clues[puzzle.width :]).obstacle():
+        if not Nonogram(clues[: puzzle.width], clues[puzzle.width :]).why_unsolvable():
             doubt = "either list may own the empty clues between them"
             source.doubt(f"{doubt}; took the second size for the first list, unlike --format clues")
     return [in_order(source, puzzle, columns_first)]
@@ -144,7 +147,7 @@ def gives_a_plausible_puzzle(source: Source) -> bool:
     """Whether one of the three reads it as a puzzle whose totals agree."""
     with suppress(InputError):
         kind = _kind(source)
-        return kind is not None and not _READERS[kind](source)[0].obstacle()
+        return kind is not None and not _READERS[kind](source)[0].why_unsolvable()
     return False
 
 

@@ -50,7 +50,7 @@ def _puzzle(source: Source, heading: int, lines: Sequence[Text]) -> Nonogram:
         sides.append(max(index for index, (_, text) in enumerate(lines) if text) // 2 + 1)
     if set(sides) != {_SIDE}:
         for side in sides:
-            if not (puzzle := _square(source, heading, lines, side)).obstacle():
+            if not (puzzle := _square(source, heading, lines, side)).why_unsolvable():
                 return puzzle
     return _square(source, heading, lines, _SIDE)
 
@@ -68,7 +68,7 @@ def _write(puzzles: Sequence[Nonogram]) -> str:
         if puzzle.height != puzzle.width:
             size = f"{puzzle.height}x{puzzle.width}"
             raise InputError(f"the tournament format holds only square puzzles, not {size}")
-        if puzzle.height != _SIDE and (obstacle := puzzle.obstacle()):
+        if puzzle.height != _SIDE and (obstacle := puzzle.why_unsolvable()):
             raise InputError(f"the tournament format would lose the size, since {obstacle}")
         # In a larger square, blank lines could leave just the clues of a 25x25 puzzle.
         empty = "0" if puzzle.height > _SIDE else ""

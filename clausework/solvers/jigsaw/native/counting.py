@@ -29,7 +29,7 @@ def in_convention(stock: Stock, boards_so_far: Iterable[int], run: Run) -> int:
     It stops early, with a lower bound, once that reaches the run's limit.
     """
     puzzle, boards, reported = stock.puzzle, 0, 0
-    convention = puzzle.convention(run.request.convention)
+    convention = run.request.convention or puzzle.conventions[0]
     turns = len(board_turns(puzzle)) if convention == "up-to-rotation" else 1
     placements = cache(lambda: placements_per_board(puzzle) if convention == "labelled" else 1)
     for boards in boards_so_far:

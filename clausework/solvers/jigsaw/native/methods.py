@@ -34,7 +34,7 @@ def listed(
     method's option `symmetry_breaking` overrules it.
     """
     run.send("columns", {"symmetry_breaking": anchors})
-    if reason := puzzle.obstacle():
+    if reason := puzzle.why_unsolvable():
         run.explain(reason)
     elif len(puzzle.fixed) == len(puzzle.pieces):
         yield Stock.of(puzzle).solution([-1] * len(puzzle.pieces))
@@ -48,7 +48,7 @@ def counted(
 ) -> int:
     """The count from a search's rising numbers of boards, unless the puzzle needs none."""
     run.send("columns", {"symmetry_breaking": anchors})
-    if puzzle.obstacle():
+    if puzzle.why_unsolvable():
         return 0
     if len(puzzle.fixed) == len(puzzle.pieces):
         return 1
@@ -107,7 +107,7 @@ def count_batched(puzzle: Jigsaw, run: Run) -> int:
     )
 
 
-@solver("jigsaw", "batched", count=count_batched, needs=[BATCHED])
+@solver("jigsaw", "batched", count=count_batched, needs=[BATCHED], uses=["native/backtrack"])
 def batched(puzzle: Jigsaw, run: Run) -> Solutions:
     return _one_search(puzzle, run, "planned", Searchers(run).batched)
 
@@ -116,7 +116,13 @@ def count_frontier(puzzle: Jigsaw, run: Run) -> int:
     return counted(puzzle, run, lambda stock: counting.by_frontier(stock, run), anchors=False)
 
 
-@solver("jigsaw", "frontier", count=count_frontier, needs=[BACKTRACKER, FRONTIER])
+@solver(
+    "jigsaw",
+    "frontier",
+    count=count_frontier,
+    needs=[BACKTRACKER, FRONTIER],
+    uses=["native/backtrack"],
+)
 def list_beside_frontier(puzzle: Jigsaw, run: Run) -> Solutions:
     """Merged states cannot be listed, so this is the tree that `native/frontier` compresses."""
     return _one_search(puzzle, run, "lines", Searchers(run).plain)

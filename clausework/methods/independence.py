@@ -1,0 +1,98 @@
+"""Which methods can confirm another's answer: those that share no encoding or algorithm with it."""
+
+import re
+import sys
+from collections.abc import Hashable, Iterator, Set
+from contextlib import suppress
+from functools import partial
+from types import FrameType
+from typing import Any
+
+from clausework.blame import origin
+from clausework.encodings.registry import encodings
+from clausework.errors import ClauseworkError, InputError
+from clausework.methods import tasks
+from clausework.methods.auto import Auto
+from clausework.methods.formula_method import FormulaMethod
+from clausework.methods.method import Algorithm, Method
+from clausework.methods.names import resolve
+from clausework.methods.registry import registered
+from clausework.puzzles.families import family_of
+from clausework.worker.run import Run
+from clausework.worker.stoppable import run_stoppably
+
+#: What a method rests on: the names of methods and engines, and the places of functions.
+Basis = Set[Hashable]
+
+#: The engines that hand their search to the SAT solver of another.
+_SOLVER_INSIDE = {"ganak": "cadical", "gluecard": "glucose", "minicard": "minisat"}
+
+
+def basis_of_name(name: object, puzzle: object) -> Basis:
+    """Of the method that an answer names. One that is not loaded is known by its name alone."""
+    if not isinstance(name, str):
+        return set()
+    family = family_of(puzzle).name
+    base = "/".join(name.split("/")[:2]).partition(":")[0]
+    for spelling in (name, base):
+        with suppress(InputError):
+            return basis(resolve(spelling, family), puzzle)
+    return {base}
+
+
+def basis(method: Method, puzzle: object) -> Basis:
+    if isinstance(method, Auto):
+        return set().union(*(basis(candidate, puzzle) for candidate in method.candidates))
+    if isinstance(method, Algorithm):
+        known = registered(method.family)
+        used = (basis(known[name], puzzle) if name in known else {name} for name in method.uses)
+        return {method.base, origin(method.lister)}.union(*used)
+    if not isinstance(method, FormulaMethod):
+        return {method.base}
+    family = family_of(puzzle)
+    if method.base == family.verbatim:  # the formula is given, so only the engine can err
+        return {_solver_of(method.engine.name)}
+    own: set[Hashable] = {method.base, origin(method.encoding.function)}
+    if method.preprocess:
+        own |= {m.base for m in registered(family.name).values() if isinstance(m, Algorithm)}
+    return own | _encodings_called_by(method, puzzle) if method.foreign_functions else own
+
+
+def _solver_of(engine: str) -> str:
+    """Two versions of one solver are one."""
+    name = re.split("[^a-z]", engine.rpartition("/")[2].lower())[0]
+    return _SOLVER_INSIDE.get(name, name)
+
+
+def _encodings_called_by(method: FormulaMethod, puzzle: object) -> Basis:
+    """An encoding can include another, or just call its function."""
+    places = {origin(found.function) for found in encodings(method.family)}
+    with suppress(ClauseworkError):
+        job = tasks.make_job(partial(_places_called, method, puzzle), method)
+        return run_stoppably(job).finished() & places
+    return set()
+
+
+def _places_called(method: FormulaMethod, puzzle: object, run: Run) -> set[tuple[str, int]]:
+    called = set()
+
+    def note(frame: FrameType, event: str, argument: Any) -> None:
+        called.add(frame.f_code)
+
+    before = sys.gettrace()
+    sys.settrace(note)
+    try:
+        method.encode(puzzle, run)
+    finally:
+        sys.settrace(before)
+    return {(code.co_filename, code.co_firstlineno) for code in called}
+
+
+def independent_methods(first: Basis, puzzle: object) -> Iterator[Method]:
+    """Lazily, from the likeliest to be quick."""
+    family = family_of(puzzle)
+    known = registered(family.name)
+    preferred = [resolve(name, family.name) for name in family.confirming]
+    for method in [*([known["auto"]] if "auto" in known else []), *preferred, *known.values()]:
+        if "count" in method.tasks and first.isdisjoint(basis(method, puzzle)):
+            yield method

@@ -1,0 +1,94 @@
+"""Our families are written as a user's: a copy of one works as a plug-in under another name."""
+
+import ast
+import importlib
+import re
+import sys
+
+import pytest
+
+import clausework
+from clausework.methods.registry import registered
+from tests.methods.test_contract import check_against_brute_force
+from tests.support.data import ROOT
+from tests.support.oracles import berlekamp as oracle
+
+LAYERS = ("puzzles", "encodings", "solvers")
+#: Readers, pictures and the frozen formula are no part of the contract test.
+LEFT_OUT = {"formats", "image", "certificate_v1"}
+DECLARATION = """
+from clausework import family
+from switching.puzzles.model import Berlekamp
+
+family(
+    "switching",
+    solution="switching.puzzles:BerlekampSolution",
+    generate="switching.puzzles.generators:generate",
+    samples="switching.puzzles.samples:samples",
+    conventions={"boards": "up-to-symmetry", "switch-sets": "solutions"},
+    settings=[("presses", int, "Exactly this many presses.")],
+)(Berlekamp)
+"""
+
+
+def copied_sources():
+    for layer in LAYERS:
+        folder = ROOT / "clausework" / layer / "berlekamp"
+        for path in sorted(folder.rglob("*.py")):
+            inside = path.relative_to(folder)
+            if LEFT_OUT.isdisjoint(inside.with_suffix("").parts):
+                text = path.read_text(encoding="utf-8")
+                text = re.sub(r"clausework\.(\w+)\.berlekamp", r"switching.\1", text)
+                yield f"switching/{layer}/{inside}", text.replace('"berlekamp"', '"switching"')
+
+
+@pytest.fixture
+def copy(tmp_path, monkeypatch):
+    modules = []
+    for name, text in copied_sources():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        if re.search(r'(encoding|solver)\(\s*"switching"', text):
+            modules.append(name.removesuffix(".py").replace("/", "."))
+    imports = "".join(f"import {module}\n" for module in modules)
+    (tmp_path / "switching_game.py").write_text(DECLARATION + imports, encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    yield importlib.import_module("switching_game")
+    for name in [name for name in sys.modules if name.startswith("switching")]:
+        del sys.modules[name]
+
+
+def test_the_copy_imports_only_what_the_manual_shows():
+    manual = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    hidden = set()
+    for _, text in copied_sources():
+        for node in ast.walk(ast.parse(text)):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("clausework"):
+                row = next((line for line in manual.splitlines() if f"`{node.module}`" in line), "")
+                names = {alias.name for alias in node.names} - set(clausework.__all__)
+                hidden |= {f"{node.module}.{name}" for name in names if f"`{name}" not in row}
+    assert hidden == set()
+
+
+#: These compile kernels, of which the copy has its own.
+COMPILED = {"native/branch-and-bound", "native/enumerate", "native/local-search"}
+
+
+@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.full)])
+def test_the_copy_passes_the_contract_test(copy, whole):
+    ours, methods = registered("berlekamp"), registered("switching")
+    assert methods.keys() == ours.keys()
+    puzzles = {name: copy.Berlekamp(p.board, p.presses) for name, p in oracle.SMALL.items()}
+    for number, (name, method) in enumerate(methods.items()):
+        if name != "auto" and (whole or name not in COMPILED):
+            share = slice(None) if whole else slice(number % 8, None, 8)
+            check_against_brute_force(method, "berlekamp", list(puzzles.items())[share])
+
+
+def test_the_copy_loads_as_a_plugin(copy):
+    clausework.load_plugin(copy.__file__)
+    board = clausework.generate("switching", "3x4", seed=2, presses=3)
+    assert type(board).__module__ == "switching.puzzles.model"
+    ours = clausework.Berlekamp(board.board, 3)
+    counted = clausework.count(board, "sat/per-bulb", convention="switch-sets")
+    assert counted.count == len(oracle.solutions(ours, "switch-sets"))
