@@ -27,6 +27,7 @@ from importlib.machinery import ExtensionFileLoader, SourceFileLoader, all_suffi
 from importlib.util import cache_from_source, find_spec
 from itertools import takewhile
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from clausework.user_code import (
     SourceLoader,
@@ -135,7 +136,7 @@ class Observer:
         self._is_busy = False
 
     def note(self, kind: str, name: str, given: Any = None) -> None:
-        if self._is_busy or self._only_imports or (kind, name) in self._seen:
+        if self._is_busy or self not in _ACTIVE or (kind, name) in self._seen:
             return
         self._seen.add((kind, name))
         self._is_busy = True
@@ -172,7 +173,7 @@ class Observer:
 
     def on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and arguments[2] & (os.O_TRUNC | os.O_EXCL | os.O_WRONLY):
-            if not isinstance(arguments[0], int):
+            if not isinstance(arguments[0], int) and not arguments[2] & os.O_APPEND:
                 self._made.add(os.path.abspath(os.fsdecode(arguments[0])))
         elif event == "tempfile.mkdtemp":
             self._made.add(os.fsdecode(arguments[0]))
@@ -280,6 +281,8 @@ def _is_on_users_behalf() -> bool:
 
 
 _ACTIVE: list[Observer] = []
+#: What each function of ours stands in for. Code that is loaded meanwhile may hold on to one.
+HOOKS: WeakKeyDictionary[Any, tuple[Any, str]] = WeakKeyDictionary()
 _EVENTS = {
     *("open", "os.listdir", "os.scandir", "os.system", "subprocess.Popen", "tempfile.mkdtemp"),
     *("ctypes.dlopen", "sqlite3.connect"),
@@ -299,7 +302,8 @@ def _hear_audit_events() -> None:
 
 @contextmanager
 def _replaced(owner: Any, name: str, wrap: Callable[[Any], Any]) -> Iterator[None]:
-    setattr(owner, name, wrap(usual := getattr(owner, name)))
+    setattr(owner, name, hook := wrap(usual := getattr(owner, name)))
+    HOOKS[hook] = owner, name
     try:
         yield
     finally:

@@ -33,7 +33,7 @@ from clausework.user_code import (
     scope_of,
 )
 from clausework.worker import system
-from clausework.worker.inputs import PRELOADED, Observer, preload, reading_copies
+from clausework.worker.inputs import HOOKS, PRELOADED, Observer, preload, reading_copies
 from clausework.worker.job import Job
 from clausework.worker.run import Run
 
@@ -219,6 +219,8 @@ def _pickler_class() -> Any:
         def reducer_override(self, value: Any) -> Any:
             if value is os.environ:  # the run's own, in which it can be observed
                 return getattr, (os, "environ")
+            if isinstance(value, FunctionType) and value in HOOKS:
+                return getattr, HOOKS[value]
             # cloudpickle drops the file name, without which no mistake can be placed.
             if isinstance(value, CodeType):
                 return marshal.loads, (marshal.dumps(value),)

@@ -54,7 +54,7 @@ OTHERS = {
     "whole": ("", "dict(environ)['SIZE']"),
     "variable-loading": ("N = getenv('SIZE')", "N"),
     "helper": ("import outer_helper", "outer_helper.n()"),
-    "late-helper": ("", "importlib.import_module('inner_helper').N"),
+    "late-helper": ("from importlib import import_module", "import_module('inner_helper').N"),
 }
 
 
@@ -123,6 +123,17 @@ def test_a_folder_replays_from_its_copies_of_data_files(project):
     assert set(zip(runs["replayed"], runs["variables"], strict=True)) == {("same", 3)}
     shutil.rmtree(received)
     assert set(clausework.replay("again", all=True)["replayed"]) == {"same"}
+
+
+@pytest.mark.usefixtures("without_report")
+def test_a_row_replays_with_the_data_of_its_own_time(project):
+    files = plugins({"a": ("", "open('n').read() if os.path.exists('n') else 9")})
+    for n in (3, 4, None):
+        write({"n": n}) if n else os.remove("n")
+        sizes(["a"], files, out="o")
+    rows = clausework.load_results(received := leave_only("o", project), history=True)
+    again = [clausework.replay(received, run).stats["variables"] for run in rows["run"]]
+    assert again == list(rows["variables"]) == [3, 4, 9]
 
 
 @pytest.mark.usefixtures("without_report")

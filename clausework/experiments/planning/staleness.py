@@ -24,7 +24,7 @@ from clausework.user_code import (
     scope_of,
     scopes_of,
 )
-from clausework.worker.inputs import ABSENT, Inputs, digest, state
+from clausework.worker.inputs import ABSENT, HOOKS, Inputs, digest, state
 from clausework.worker.shipping import pickler_for
 
 #: The kinds of input, each with what a message calls one.
@@ -164,7 +164,7 @@ class _Speller:
         reduced = self._pickler.reducer_override(value)
         if isinstance(value, FunctionType | type) and reduced is NotImplemented:
             return value.__module__, value.__qualname__
-        if isinstance(value, FunctionType):
+        if isinstance(value, FunctionType) and value not in HOOKS:
             attributes, slots = reduced[2]
             # Functions of one module share their globals, so these two can reach another's.
             reaches_all = _uses(value.__code__, {"globals", "eval"})

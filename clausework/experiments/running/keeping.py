@@ -126,7 +126,10 @@ class Keeper:
         record, files = self._described(plugins, defined)
         folder, contents = self._journal.folder, self._journal.contents
         versions = {old["name"]: old for old in contents.code}
-        if earlier := next((v for v in reversed(versions.values()) if _can_hold(v, record)), None):
+        gone = {os.path.basename(path) for path in self._data if not os.path.exists(path)}
+        gone -= set(map(os.path.basename, files))
+        able = (old for old in reversed(versions.values()) if _can_hold(old, record, gone))
+        if earlier := next(able, None):
             record["name"] = earlier["name"]
             for key in ("files", "variables"):
                 record[key] = earlier.get(key, {}) | record[key]
@@ -250,8 +253,13 @@ class _Layout:
         return os.path.normpath(os.path.join(self._tops[top], os.path.relpath(path, top)))
 
 
-def _can_hold(old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
-    """Whether they are one version, of which either may know more files."""
+def _can_hold(old: Mapping[str, Any], new: Mapping[str, Any], gone: set[str]) -> bool:
+    """Whether they are one version, of which either may know more files.
+
+    `gone` are the names of files that runs looked for in vain.
+    """
+    if not gone.isdisjoint(map(os.path.basename, old.get("data", ()))):
+        return False
     agree = all(
         old.get(key, {}).get(name, now) == now
         for key in ("files", "variables")
