@@ -21,8 +21,7 @@ from clausework.experiments.planning.groups import Groups
 from clausework.experiments.planning.instances import Instance
 from clausework.experiments.planning.outside import OutsideSolver
 from clausework.experiments.planning.presentation import refuse_misspelt_measure, resolved
-from clausework.experiments.planning.selection import select, sweep_size
-from clausework.experiments.planning.shapes import with_shape
+from clausework.experiments.planning.selection import select, sweep_size, with_shape
 from clausework.experiments.planning.spec import Spec
 from clausework.experiments.planning.staleness import changed
 from clausework.experiments.privacy import short_names, without_paths

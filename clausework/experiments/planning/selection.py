@@ -8,12 +8,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from clausework.encodings.registry import Encoded
 from clausework.errors import InputError, unknown_name
 from clausework.experiments.planning import keys
+from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Method
 from clausework.methods.names import matching
 from clausework.methods.registry import registered
 from clausework.options import parameter_for, spell
+from clausework.worker.run import Run
 
 _TOO_SLOW_FOR_A_DEFAULT = "textbook/"
 #: The groups of `drop=*` depend on the puzzles, so `groups` sweeps those.
@@ -161,3 +164,16 @@ def no_match(
         return InputError(f"{pattern} matches no {whose} method for {' or '.join(tasks)}")
     known = {base for family in families for base in registered(family)}
     return unknown_name(f"{whose} method", pattern, known | {method.base for method in extra})
+
+
+class _Shaped(FormulaMethod):
+    def encode(self, puzzle: Any, run: Run) -> Encoded | None:
+        if (encoded := super().encode(puzzle, run)) is not None:
+            with run.suspended():
+                run.learn(**run.load("clausework.encodings.shape").formula_shape(encoded.formula))
+        return encoded
+
+
+def with_shape(method: Method) -> Method:
+    """The same method, which also reports the shape of its formula, off the clock."""
+    return _Shaped(**vars(method)) if type(method) is FormulaMethod else method
