@@ -115,7 +115,6 @@ class Parcel:
             self.scope.folders += self.folders[found.title]
             with run.suspended():
                 for module in getattr(found.entry, "needs", ()):
-                    observer.note("package", module.partition(".")[0])
                     importlib.import_module(module)
 
         def noting(function: Callable[..., Any]) -> Callable[..., Any]:
