@@ -23,6 +23,7 @@ FILE_NAME = re.compile(r"# ([\w-]+\.\w+)\n")
 COMMAND_AND_OUTPUT = re.compile(r"^\$ (clausework(?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.M)
 VARIABLE = re.compile(r"((?<!\S)\.\.\.(?!\S)\n?|(?<![\w.])\d[\d,]*\.\d+(?![\d.%]))")
 ON_FIRST_USE = "compiling kernels; only a first use waits for this\n"
+ON_A_BUSY_MACHINE = re.compile(r"^Note: wall time was well above CPU time.*\n", re.M)
 
 
 def blocks(page):
@@ -55,10 +56,11 @@ def run_commands(block):
             text=True,
             env=ENVIRONMENT,
         )
-        printed = done.stderr.replace(ON_FIRST_USE, "") + done.stdout
+        output = ON_A_BUSY_MACHINE.sub("", done.stdout)
+        printed = done.stderr.replace(ON_FIRST_USE, "") + output
         assert done.returncode == 0, f"{command}\n{printed}"
         if shown.strip():
-            is_right = shows(shown, done.stdout) or shows(shown, printed)
+            is_right = shows(shown, output) or shows(shown, printed)
             assert is_right, f"{command} prints:\n{printed}"
 
 

@@ -3,13 +3,31 @@
 Shared code relies on none of it.
 """
 
-from collections.abc import Mapping
-from typing import Any, Self
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, Self, TypeVar
 
 from clausework.errors import InputError
 from clausework.puzzles import display, fields, rules
-from clausework.puzzles.families import family_of, family_of_class
+from clausework.puzzles.families import Family, family_of_class
 from clausework.puzzles.solutions import Solution
+
+T = TypeVar("T")
+
+
+def _family_of(kind: type) -> Family:
+    if (family := family_of_class(kind)) is None:
+        raise AttributeError(f"the class {kind.__name__} needs @family above it")
+    return family
+
+
+class _OfFamily(Generic[T]):
+    """An attribute of a class and of its objects, taken from the declaration."""
+
+    def __init__(self, part: Callable[[Family], T]) -> None:
+        self._part = part
+
+    def __get__(self, puzzle: object, kind: type) -> T:
+        return self._part(_family_of(kind))
 
 
 class Puzzle:
@@ -20,14 +38,9 @@ class Puzzle:
             # Ignoring it would change the counts.
             raise InputError(f"{name} has no effect; declare symmetries() and conventions=")
 
-    @property
-    def family(self) -> str:
-        return family_of(self).name
-
-    @property
-    def conventions(self) -> tuple[str, ...]:
-        """The ways to count solutions. The first is the default."""
-        return tuple(family_of(self).conventions)
+    family = _OfFamily(lambda family: family.name)
+    #: The ways to count solutions. The first is the default.
+    conventions = _OfFamily(lambda family: tuple(family.conventions))
 
     @property
     def optimises(self) -> bool:
@@ -48,9 +61,7 @@ class Puzzle:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        if (family := family_of_class(cls)) is None:
-            raise InputError(f"the class {cls.__name__} needs @family above it")
-        puzzle: Self = fields.from_json(family, data)
+        puzzle: Self = fields.from_json(_family_of(cls), data)
         return puzzle
 
     def _repr_html_(self) -> str:

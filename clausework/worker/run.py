@@ -6,7 +6,6 @@ goes, and whatever it reported last is what the outcome keeps.
 
 import importlib
 import math
-import resource
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -61,6 +60,8 @@ def load(module: str) -> Any:
 
 
 def _cpu_seconds() -> float:
+    import resource  # Windows lacks it, and must get as far as being told so
+
     # os.times counts in ticks of 10 ms, so a short program would seem to have only waited.
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime

@@ -11,8 +11,12 @@ PERMUTATIONS = Nonogram([[1]] * 3, [[1]] * 3)
 pytestmark = pytest.mark.usefixtures("without_report")
 
 
+def cannot_list(puzzle, run):
+    raise clausework.Undecided("it only counts")
+
+
 def counts(puzzle, right, claimed):
-    clausework.solver(puzzle.family, "claims", count=lambda puzzle, run: claimed)(lambda p, run: [])
+    clausework.solver(puzzle.family, "claims", count=lambda puzzle, run: claimed)(cannot_list)
     with pytest.raises(Disagreement) as caught:
         clausework.compare([puzzle], [right, "native/claims"], task="count")
     runs = caught.value.runs

@@ -14,6 +14,7 @@ from pysat.solvers import Solver
 
 import clausework
 from clausework import CheckFailed, Disagreement, InputError, Interrupted
+from clausework.puzzles.rules import cost
 from tests.support.running import cli
 
 pytestmark = pytest.mark.usefixtures("lab", "without_report")
@@ -193,7 +194,7 @@ def test_symmetry_and_costs_and_decoding(spec, family, method, options):
         task = "unique" if "_unique_" in row.file else "solve"
         outcome, true = decoded(row, task), getattr(clausework, task)(row.instance)
         assert outcome.status == true.status
-        assert true.puzzle.cost(outcome.solutions[0]) == true.puzzle.cost(true.solutions[0])
+        assert cost(true.puzzle, outcome.solutions[0]) == cost(true.puzzle, true.solutions[0])
         statuses.add(outcome.status)
     assert statuses > {"unique", "multiple"}
 

@@ -11,6 +11,7 @@ from pysat.solvers import Solver
 
 import clausework
 from clausework.experiments import tables
+from clausework.puzzles.families import family_of
 from clausework.registry import register_only
 from tests.support.data import ROOT
 from tests.support.running import cli, cli_json
@@ -102,7 +103,7 @@ def test_generated_covers_against_brute_force(plug):
 
 
 def test_audits_pass(case):
-    assert clausework.audit(clausework.read("p.json").family, case[0][0], quick=True)
+    assert clausework.audit(family_of(clausework.read("p.json")).name, case[0][0], quick=True)
 
 
 @pytest.mark.parametrize(

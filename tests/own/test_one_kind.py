@@ -75,7 +75,9 @@ COMPILED = {"native/branch-and-bound", "native/enumerate", "native/local-search"
 
 
 @pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.full)])
-def test_the_copy_passes_the_contract_test(copy, whole):
+def test_the_copy_passes_the_contract_test(copy, whole, monkeypatch):
+    if not whole:  # each spot check forks, which is slow in a process this large
+        monkeypatch.setattr("clausework.methods.spot_checks.briefly", lambda *_: None)
     ours, methods = registered("berlekamp"), registered("switching")
     assert methods.keys() == ours.keys()
     puzzles = {name: copy.Berlekamp(p.board, p.presses) for name, p in oracle.SMALL.items()}

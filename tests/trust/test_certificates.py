@@ -223,8 +223,8 @@ def test_a_wrong_answer_gets_no_certificate():
 
 def test_a_field_that_the_version_does_not_know_is_refused():
     class Toroidal(Nonogram):
-        def to_json(self):
-            return super().to_json() | {"wraps": True}
+        def to_fields(self):
+            return super().to_fields() | {"wraps": True}
 
     with pytest.raises(Unsupported, match="cannot cover wraps"):
         rules(Toroidal([[1]], [[1]]))

@@ -57,7 +57,9 @@ def quick_cases(family):
 def sample(method, size):
     """Puzzles that it handles, and other ones for each method."""
     cases, subject = quick_cases(method.family), Subject(method)
-    for case in Random(method.name).sample(cases, len(cases)):
+    mixed = Random(method.name).sample(cases, len(cases))
+    # Some must be solvable, or completeness would go untested.
+    for case in [*[case for case in mixed if case.solutions][:2], *mixed]:
         with suppress(Unsupported):
             subject.encode(case.puzzle)
             yield case
