@@ -1,15 +1,20 @@
-"""What all decorators share. We and our users register things in the same way."""
+"""What all decorators share, and importing the modules that use them.
+
+We and our users register things in the same way.
+"""
 
 import importlib
 import os
+import pkgutil
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
+from clausework.blame import blame_a_plugin
 from clausework.errors import InputError
 from clausework.user_code import SCOPES, present_scope
 
@@ -136,3 +141,29 @@ def register_only(chosen: Iterable[Registration]) -> None:
     for found in chosen:
         found.registry._entries[found.title] = found.entry
         found.registry._users[found.title] = found
+
+
+ENTRY_POINT_GROUP = "clausework.encodings"
+
+
+@cache
+def import_all(package: str) -> None:
+    """Import a module and, if it is a package, those directly in it. They register themselves."""
+    for found in pkgutil.iter_modules(getattr(importlib.import_module(package), "__path__", [])):
+        importlib.import_module(f"{package}.{found.name}")
+
+
+@cache
+def load_entry_points() -> None:
+    import logging
+    from importlib.metadata import entry_points
+
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        try:
+            entry.load()
+        except Exception as error:
+            # One broken package must not take every other method with it.
+            placed = blame_a_plugin(error, entry.module.partition(".")[0]) or error
+            logging.getLogger("clausework").warning(
+                "the installed plug-in %s is left out: %s", entry.name, placed
+            )

@@ -21,9 +21,9 @@ from clausework.solvers.berlekamp import textbook
 from clausework.solvers.berlekamp.code import Interval, SwitchingCode
 from clausework.solvers.berlekamp.methods import suits_plain_python
 from clausework.solvers.berlekamp.textbook import Optima
+from clausework.worker.client import run_stoppably
 from clausework.worker.job import Job
 from clausework.worker.run import Run
-from clausework.worker.stoppable import run_stoppably
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

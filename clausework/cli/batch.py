@@ -106,7 +106,7 @@ def _answers(
     questions: list[Question | ClauseworkError], jobs: int, results: dict[int, _Result]
 ) -> Generator[int, None, None]:
     """Each place, once it is in `results`. Leaving early adds the runs that this cuts short."""
-    from clausework.methods.series import may_share_a_child, perform_in_turn
+    from clausework.methods.tasks import may_share_a_child, perform_in_turn
     from clausework.worker.lanes import streamed_in_lanes
 
     def performed(series: list[Question], worker: Callable[[], Worker]) -> Iterable[_Result]:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from clausework.worker import messages
+
 #: A run that is quicker shows nothing.
 _QUIET_SECONDS = 2.0
 _SECONDS_PER_REDRAW = 0.2
@@ -69,11 +71,11 @@ class StatusLine:
         self._is_shown = False
 
     def __call__(self, kind: str, payload: Any) -> None:
-        if kind == "started":
+        if kind == messages.STARTED:
             self._begin()
         self._note(kind, payload)
         # The compiler, which runs while the clock is suspended, has a line of its own.
-        if kind == "ended" or self._suspensions:
+        if kind == messages.ENDED or self._suspensions:
             self._show("")
         elif (now := time.monotonic()) >= self._next_redraw:
             self._next_redraw = now + _SECONDS_PER_REDRAW
@@ -81,23 +83,23 @@ class StatusLine:
             self._show(f"{known} (Ctrl-C stops, and keeps what is known)")
 
     def _note(self, kind: str, payload: Any) -> None:
-        if kind in ("suspend", "resume"):
-            self._suspensions += 1 if kind == "suspend" else -1
-        elif kind == "solution":
+        if kind in (messages.SUSPEND, messages.RESUME):
+            self._suspensions += 1 if kind == messages.SUSPEND else -1
+        elif kind == messages.SOLUTION:
             self._solutions += 1
             self._known["at_least"] = f"{_number(self._solutions)} found"
-        elif kind in ("at_least", "checked"):
+        elif kind in (messages.AT_LEAST, messages.CHECKED):
             self._known["at_least"] = f"at least {_number(payload)} solutions"
-        elif kind == "best":
+        elif kind == messages.BEST:
             figures = _whole_numbers(payload.measures() or payload.to_json())
             self._known["best"] = " ".join(["best so far", *figures])
-        elif kind == "learnt":
+        elif kind == messages.LEARNT:
             for name in _FACTS.keys() & payload.keys():
                 self._known[name] = _FACTS[name].format(_number(payload[name]))
-        elif kind == "stats":
+        elif kind == messages.STATS:
             for name in filter(payload.get, _COUNTERS):
                 self._known[name] = f"{_number(payload[name])} {name}"
-        elif kind == "progress":
+        elif kind == messages.PROGRESS:
             fields = payload._asdict() if hasattr(payload, "_asdict") else vars(payload)
             if figures := _whole_numbers(fields):
                 self._known["progress"] = ", ".join(figures)

@@ -18,11 +18,10 @@ from clausework.encodings.builder import Builder
 from clausework.encodings.decoder import Decoder
 from clausework.encodings.formula import BadLiteral
 from clausework.errors import InputError, Unsupported, unknown_name
-from clausework.loading import import_all
 from clausework.options import Option, options_of, settle
 from clausework.puzzles.families import family_named, family_of
 from clausework.puzzles.rules import features
-from clausework.registry import Registry, checked_name, is_shipped, registrations, words
+from clausework.registry import Registry, checked_name, import_all, is_shipped, registrations, words
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -28,11 +28,10 @@ from clausework.puzzles.validation import whole_number
 from clausework.solvers.known_solvers import ANSWERING_TASKS
 from clausework.trust.export.encoding import posed_text, usual_format
 from clausework.trust.export.posed import Posed
-from clausework.worker.client import Worker
+from clausework.worker.client import Worker, run_stoppably
 from clausework.worker.job import Job
 from clausework.worker.lanes import in_lanes
 from clausework.worker.run import Run
-from clausework.worker.stoppable import run_stoppably
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,8 +14,12 @@ import pandas as pd
 
 from clausework.encodings.sizes import SHARED_COLUMNS
 from clausework.errors import InputError
-from clausework.experiments.planning.presentation import VIRTUAL_BEST, Presentation
-from clausework.experiments.planning.published import aliases, read_published
+from clausework.experiments.planning.presentation import (
+    VIRTUAL_BEST,
+    Presentation,
+    aliases,
+    read_published,
+)
 from clausework.experiments.reporting import rendering
 from clausework.experiments.reporting.cases import (
     Cases,

@@ -6,14 +6,14 @@ from hashlib import blake2b
 from itertools import chain
 
 from clausework.errors import Unsupported
-from clausework.methods.auto import Auto
-from clausework.methods.method import Algorithm, Method
+from clausework.methods.method import Algorithm, Auto, Method
 from clausework.methods.outcome import Status, Verdict
 from clausework.methods.plugins import users_code
 from clausework.puzzles.conventions import Convention, convention_name
 from clausework.puzzles.families import ask, family_of
 from clausework.puzzles.rules import Inspector, Rules, optimises, why_unsolvable
 from clausework.puzzles.solutions import Solution
+from clausework.worker import messages
 from clausework.worker.aside import briefly
 from clausework.worker.job import Job
 from clausework.worker.run import Request, Run
@@ -93,7 +93,7 @@ def _show_a_solution(puzzle: object, method: Method, run: Run) -> None:
     unheard = Run(replace(run.request, task="solve", limit=1, threads=1))
     if (solution := briefly(run, lambda: next(method.solutions(puzzle, unheard)))) is not None:
         with run.untimed():
-            run.send("witness", solution)
+            run.send(messages.WITNESS, solution)
 
 
 def _distinct(convention: Convention, found: Iterable[Solution], run: Run) -> Iterator[Solution]:
@@ -128,7 +128,7 @@ def _list(convention: Convention, solutions: Iterator[Solution], run: Run) -> Ve
     request, found = run.request, 0
     for solution in chain.from_iterable(map(convention.variants, solutions)):
         with run.untimed():
-            run.send("solution", solution)
+            run.send(messages.SOLUTION, solution)
         found += 1
         if found == request.limit:
             break
@@ -144,7 +144,7 @@ def _list(convention: Convention, solutions: Iterator[Solution], run: Run) -> Ve
 
 def show_one(rules: Rules, solution: Solution, run: Run) -> None:
     """Of a count. A cost is part of the answer; otherwise only a table keeps the solution."""
-    run.send("solution" if rules.optimises else "witness", solution)
+    run.send(messages.SOLUTION if rules.optimises else messages.WITNESS, solution)
 
 
 def count_listed(puzzle: object, solutions: Iterable[Solution], run: Run, factor: int = 1) -> int:
@@ -159,11 +159,11 @@ def count_listed(puzzle: object, solutions: Iterable[Solution], run: Run, factor
                     show_one(inspector.rules, solution, run)
             total += factor * convention.weight(solution)
             if index < _FIRST_SOLUTIONS or run.seconds >= next_report:
-                run.send("checked", total)
+                run.send(messages.CHECKED, total)
                 next_report = run.seconds + _SECONDS_PER_REPORT
             if run.request.limit is not None and total >= run.request.limit:
                 break
     finally:
         if total:
-            run.send("checked", total)
+            run.send(messages.CHECKED, total)
     return total

@@ -12,6 +12,7 @@ from clausework.methods.method import own_values
 from clausework.puzzles import rules
 from clausework.puzzles.rules import optimises
 from clausework.solvers.known_solvers import ANSWERING_TASKS
+from clausework.worker import messages
 from clausework.worker.run import Run
 
 
@@ -33,7 +34,7 @@ def build(method: FormulaSetup, puzzle: Any, run: Run) -> Encoded | None:
     with run.suspended():
         run.stats(**sizes(method, puzzle, encoded.formula, brief=run.request.task != "encode"))
         if encoded.formula.broken_symmetry:
-            run.send("columns", {"symmetry_breaking": True})
+            run.send(messages.COLUMNS, {"symmetry_breaking": True})
     return simplifier.apply(encoded, run) if (simplifier := method.simplifier) else encoded
 
 
@@ -49,7 +50,7 @@ def _without_dropped_groups(method: FormulaSetup, puzzle: Any, run: Run) -> Enco
     if run.request.mode == "single":  # among many puzzles, some may well lack a group
         dropped.require_among(groups)
     if not dropped.among(groups):
-        run.send("idle", "drop")
+        run.send(messages.IDLE, "drop")
     with run.untimed():
         reduced = encoded.formula.dropping(dropped.among(groups), encoded.decoder.projection)
     return encoded._replace(formula=reduced)

@@ -20,6 +20,7 @@ from clausework.puzzles.solutions import Solution
 from clausework.solvers.engines.in_parts import PartwiseSession
 from clausework.solvers.engines.propagation import UnitPropagator
 from clausework.solvers.engines.session import Session
+from clausework.worker import messages
 from clausework.worker.run import Run
 
 
@@ -78,7 +79,7 @@ class FormulaMethod(FormulaSetup):
         with run.untimed():
             rules.require(solution)
             show_one(rules, solution, run)
-            run.send("checked", known := factor * decoder.convention.weight(solution))
+            run.send(messages.CHECKED, known := factor * decoder.convention.weight(solution))
         if run.request.limit is not None and known >= run.request.limit:
             return known
         if rules.optimises:
@@ -139,7 +140,7 @@ class FormulaMethod(FormulaSetup):
             if formula.parts or prunes:
                 return PartwiseSession(self.engine, formula, run)
         elif prunes:
-            run.send("idle", "bound-clauses")
+            run.send(messages.IDLE, "bound-clauses")
         return self.engine.open(formula, run)
 
     def _report_baseline(self, puzzle: Any, run: Run) -> int | None:

@@ -12,14 +12,12 @@ from clausework.blame import origin
 from clausework.encodings.registry import encodings
 from clausework.errors import ClauseworkError, InputError
 from clausework.methods import tasks
-from clausework.methods.auto import Auto
 from clausework.methods.formula_method import FormulaMethod
-from clausework.methods.method import Algorithm, Method
-from clausework.methods.names import resolve
-from clausework.methods.registry import registered
+from clausework.methods.method import Algorithm, Auto, Method
+from clausework.methods.names import registered, resolve
 from clausework.puzzles.families import family_of
+from clausework.worker.client import run_stoppably
 from clausework.worker.run import Run
-from clausework.worker.stoppable import run_stoppably
 
 #: What a method rests on: the names of methods and engines, and the places of functions.
 Basis = Set[Hashable]

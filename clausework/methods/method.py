@@ -14,6 +14,7 @@ from clausework.puzzles.rules import features
 from clausework.puzzles.solutions import Solution
 from clausework.registry import is_shipped
 from clausework.solvers.known_solvers import ANSWERING_TASKS, Solver
+from clausework.worker import messages
 from clausework.worker.run import Run
 
 T = TypeVar("T")
@@ -107,7 +108,7 @@ class Method(ABC):
         Call it before they start, so that a stopped run has it too, and again if the plan changes.
         """
         names = sorted(self.unheeded(list(filter(None, running)), run.request.task))
-        run.send("no_effect", ",".join(name.replace("_", "-") for name in names))
+        run.send(messages.NO_EFFECT, ",".join(name.replace("_", "-") for name in names))
 
     def verdict(self, puzzle: Any, run: Run) -> Verdict | None:
         """The whole answer, from a method that only states one, such as an outside program."""
@@ -222,3 +223,44 @@ def changed(options: Mapping[str, Option], given: Mapping[str, Any], owner: str)
 def format_options(values: Mapping[str, Any]) -> str:
     pairs = sorted((name.replace("_", "-"), spell(value)) for name, value in values.items())
     return "".join(f":{name}={value}" for name, value in pairs)
+
+
+#: Gives the name of a method, and values for its options or, if it names one, its engine's.
+Choose = Callable[[Any, Run], tuple[str, dict[str, Any]]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Auto(Method):
+    candidates: Sequence[Method]
+    #: None where there is one candidate.
+    choose: Choose | None
+
+    @classmethod
+    def among(cls, candidates: Sequence[Method], choose: Choose | None = None) -> Self:
+        return cls(
+            family=candidates[0].family,
+            base="auto",
+            handles=frozenset().union(*(method.handles for method in candidates)),
+            needs=tuple(dict.fromkeys(name for method in candidates for name in method.needs)),
+            candidates=candidates,
+            choose=choose,
+        )
+
+    @property
+    def foreign_functions(self) -> list[Callable[..., Any]]:
+        return [function for method in self.candidates for function in method.foreign_functions]
+
+    def delegate(self, puzzle: object, run: Run) -> Method:
+        name, values = self.choose(puzzle, run) if self.choose else (self.candidates[0].base, {})
+        with run.untimed():
+            kind, own_name, *engine = name.split("/")
+            method = next(m for m in self.candidates if m.base == f"{kind}/{own_name}")
+            method = (
+                method.with_engine(engine[0], values) if engine else method.with_options(values)
+            )
+            run.send(messages.RAN, method.name)
+        method.admit(puzzle, run.request.task)
+        return method
+
+    def solutions(self, puzzle: Any, run: Run) -> Iterator[Solution]:
+        return self.delegate(puzzle, run).solutions(puzzle, run)

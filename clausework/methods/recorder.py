@@ -12,11 +12,21 @@ from clausework.puzzles import rules
 from clausework.puzzles.conventions import Convention, convention_name
 from clausework.puzzles.rules import Inspector, why_unsolvable
 from clausework.puzzles.solutions import Solution
-from clausework.worker.protocol import WORKER_DIED, Ending
+from clausework.worker import messages
+from clausework.worker.messages import Ending
+from clausework.worker.protocol import WORKER_DIED
 
 #: Like `WORKER_DIED`, no fault of the method's.
 DASK_WORKERS_DIED = "every Dask worker that took this run died"
-_KEPT_LAST = {"reason", "ran", "no_effect", "encoding", "loading", "done", "ended"}
+_KEPT_LAST = {
+    messages.REASON,
+    messages.RAN,
+    messages.NO_EFFECT,
+    messages.ENCODING,
+    messages.LOADING,
+    messages.DONE,
+    messages.ENDED,
+}
 #: A larger number would not fit a numeric column.
 _MOST_CHECKED = 10**15
 
@@ -30,7 +40,8 @@ class Recorder:
         #: What the user's code read; see `worker/inputs.py`. It holds values of the environment.
         self.inputs: dict[tuple[str, str], Any] = {}
         self._inspector = Inspector(question.puzzle)
-        self._facts: dict[str, dict[str, Any]] = {"stats": {}, "learnt": {}}
+        self._stats: dict[str, int] = {}
+        self._learnt: dict[str, Any] = {}
         self._last: dict[str, Any] = {}
         #: What turned out to have no effect, beside what the method foresaw in `no_effect`.
         self._idle: set[str] = set()
@@ -50,31 +61,33 @@ class Recorder:
 
     def record(self, kind: str, payload: Any) -> None:
         """Take one report. Raises `CheckFailed` on a wrong solution."""
-        if kind == "solution":
+        if kind == messages.SOLUTION:
             self._inspector.inspect(payload)
             self.solutions.append(payload)
-        elif kind in self._facts:
-            self._facts[kind].update(payload)
-        elif kind == "witness" and self.question.measured:  # of a count, which prints none
-            self.record("solution", payload)
-        elif kind in ("at_least", "checked"):  # the latter rests on solutions that were checked
-            self._facts["learnt"]["at_least"] = payload
-            if kind == "checked" and self.question.measured:
+        elif kind == messages.STATS:
+            self._stats.update(payload)
+        elif kind == messages.LEARNT:
+            self._learnt.update(payload)
+        elif kind == messages.WITNESS and self.question.measured:  # of a count, which prints none
+            self.record(messages.SOLUTION, payload)
+        elif kind in (messages.AT_LEAST, messages.CHECKED):
+            self._learnt["at_least"] = payload
+            if kind == messages.CHECKED and self.question.measured:
                 self._last[kind] = min(payload, _MOST_CHECKED)
-        elif kind == "encoded":
+        elif kind == messages.ENCODED:
             self._encode_seconds += payload
-            del self._last["encoding"]
-        elif kind == "loaded":
-            self._load_seconds.append(payload - self._last.pop("loading"))
-        elif kind == "columns" and self.question.measured:
-            self._facts["learnt"].update(payload)
-        elif kind == "best":
+            del self._last[messages.ENCODING]
+        elif kind == messages.LOADED:
+            self._load_seconds.append(payload - self._last.pop(messages.LOADING))
+        elif kind == messages.COLUMNS and self.question.measured:
+            self._learnt.update(payload)
+        elif kind == messages.BEST:
             self._keep_if_cheapest(payload)
-        elif kind == "inputs":
+        elif kind == messages.INPUTS:
             self.inputs.update(payload)
-        elif kind == "idle":
+        elif kind == messages.IDLE:
             self._idle.add(payload)
-        elif kind == "started":
+        elif kind == messages.STARTED:
             self._started = time.perf_counter()
         elif kind in _KEPT_LAST:
             self._last[kind] = payload
@@ -82,15 +95,15 @@ class Recorder:
     def _keep_if_cheapest(self, solution: Solution) -> None:
         """It is checked at the end: a search may report thousands."""
         cost = self._inspector.rules.cost
-        if "best" not in self._last or cost(solution) <= cost(self._last["best"]):
-            self._last["best"] = solution
+        if messages.BEST not in self._last or cost(solution) <= cost(self._last[messages.BEST]):
+            self._last[messages.BEST] = solution
 
     def outcome(self, cut_short: Verdict | None = None) -> Outcome:
         """`cut_short` is the verdict when the caller ended the run."""
         question, puzzle = self.question, self.question.puzzle
-        ending: Ending | None = self._last.get("ended")
-        if "done" in self._last:
-            verdict, error, total, cpu_seconds = self._last["done"]
+        ending: Ending | None = self._last.get(messages.ENDED)
+        if messages.DONE in self._last:
+            verdict, error, total, cpu_seconds = self._last[messages.DONE]
             verdict = verdict or _failure(error)
             if ending is not None and ending.cause == "memout":  # between two looks at it
                 verdict = _verdict_of(ending)
@@ -104,28 +117,28 @@ class Recorder:
             solutions = self._checked_solutions(verdict)
         except CheckFailed as fault:
             verdict, solutions = Verdict(Status.WRONG, str(fault)), []
-        reason, learnt = verdict.reason, dict(self._facts["learnt"])
+        reason, learnt = verdict.reason, dict(self._learnt)
         if verdict.status == Status.UNSOLVABLE or verdict.count == 0:
-            reason = reason or self._last.get("reason") or why_unsolvable(puzzle)
+            reason = reason or self._last.get(messages.REASON) or why_unsolvable(puzzle)
         if no_effect := self._without_effect(verdict):
             learnt["no_effect"] = no_effect
-        if solutions and "checked" in self._last:
-            learnt["checked"] = self._last["checked"]
+        if solutions and messages.CHECKED in self._last:
+            learnt["checked"] = self._last[messages.CHECKED]
         if verdict.status.answered:
             for stale in ("at_least", "lower_bound", "partial"):
                 learnt.pop(stale, None)
         elif solutions and "lower_bound" in learnt:
             learnt["gap"] = rules.cost(puzzle, solutions[0]) - learnt["lower_bound"]
-        encode = self._encode_seconds + max(0.0, total - self._last.get("encoding", total))
-        if question.measured and (self._load_seconds or "loading" in self._last):
-            cut_off = max(0.0, total - self._last.get("loading", total))
+        encode = self._encode_seconds + max(0.0, total - self._last.get(messages.ENCODING, total))
+        if question.measured and (self._load_seconds or messages.LOADING in self._last):
+            cut_off = max(0.0, total - self._last.get(messages.LOADING, total))
             learnt["load_seconds"] = round(sum(self._load_seconds) + cut_off, 7)
         convention = question.request.convention
         if question.request.task == "count":
             convention = convention_name(puzzle, convention)
         return Outcome(
             puzzle=puzzle,
-            method=self._last.get("ran", question.method.name),
+            method=self._last.get(messages.RAN, question.method.name),
             task=question.request.task,
             status=verdict.status,
             reason=reason,
@@ -133,7 +146,7 @@ class Recorder:
             count=verdict.count,
             convention=convention,
             seconds=Seconds(encode, max(0.0, total - encode), total),
-            stats=self._facts["stats"],
+            stats=self._stats,
             learnt=learnt,
             cpu_seconds=cpu_seconds,
             peak_memory_mb=ending and ending.peak_memory_mb,
@@ -141,24 +154,22 @@ class Recorder:
 
     def _without_effect(self, verdict: Verdict) -> str:
         """The options that the method ignored, and a budget of conflicts if it counts none."""
-        ignored = sorted({*self._last.get("no_effect", "").split(","), *self._idle})
+        ignored = sorted({*self._last.get(messages.NO_EFFECT, "").split(","), *self._idle})
         # A run that timed out may just not have reported its conflicts yet.
         never_would = verdict.reason == "timeout" and not self.question.method.may_count_conflicts
-        counts_none = "conflicts" not in self._facts["stats"] and (
-            verdict.status.answered or never_would
-        )
+        counts_none = "conflicts" not in self._stats and (verdict.status.answered or never_would)
         if self.question.request.max_conflicts and counts_none:
             ignored.append("max-conflicts")
         return ",".join(filter(None, ignored))
 
     def _checked_solutions(self, verdict: Verdict) -> list[Solution]:
         """The solutions or else the best one so far, which must agree with the bounds."""
-        puzzle, best = self.question.puzzle, self._last.get("best")
+        puzzle, best = self.question.puzzle, self._last.get(messages.BEST)
         if verdict.status == Status.WRONG or (best is None and not self.solutions):
             return []
         if best is not None:
             Inspector(puzzle).inspect(best)
-        solutions = self.solutions or [self._last["best"]]
+        solutions = self.solutions or [self._last[messages.BEST]]
         cost = rules.cost(puzzle, solutions[0])
         if verdict.status == Status.UNSOLVABLE or verdict.count == 0:
             raise CheckFailed("it found a solution, and then said that there is none")
@@ -166,9 +177,9 @@ class Recorder:
             raise CheckFailed(
                 f"it called cost {cost} optimal after finding {rules.cost(puzzle, best)}"
             )
-        if (bound := self._facts["learnt"].get("lower_bound", cost)) > cost:
+        if (bound := self._learnt.get("lower_bound", cost)) > cost:
             raise CheckFailed(f"it claimed the lower bound {bound}, but found cost {cost}")
-        if verdict.status.answered and (said := self._facts["learnt"].get("cost", cost)) != cost:
+        if verdict.status.answered and (said := self._learnt.get("cost", cost)) != cost:
             raise CheckFailed(f"it called cost {said} optimal, but its solution costs {cost}")
         if verdict.status == Status.UNIQUE and self._are_several(solutions):
             raise CheckFailed("it found two solutions, and then said that there is one")

@@ -2,13 +2,14 @@
 
 import logging
 import sys
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any, TypeVar
 
-from clausework.errors import ClauseworkError, InputError, Interrupted
+from clausework.errors import CheckFailed, ClauseworkError, InputError, Interrupted
 from clausework.methods.execution import Question
-from clausework.methods.method import Method
+from clausework.methods.method import Algorithm, Auto, Method
 from clausework.methods.names import resolve
 from clausework.methods.outcome import ERRORS, Outcome, Status, Verdict
 from clausework.methods.plugins import users_code
@@ -19,8 +20,9 @@ from clausework.puzzles.families import family_of
 from clausework.puzzles.files.reading import PuzzleLike, read
 from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import whole_number
+from clausework.worker import messages
 from clausework.worker.client import POOL, Worker
-from clausework.worker.job import Job
+from clausework.worker.job import Job, execute_in_turn
 from clausework.worker.run import Request, Run
 
 T = TypeVar("T")
@@ -43,7 +45,7 @@ def stream(question: Question) -> Generator[Solution, None, None]:
     with POOL.worker() as worker, closing(worker.reports(question.job)) as reports:
         for kind, payload in reports:
             recorder.record(kind, payload)
-            if kind == "solution":
+            if kind == messages.SOLUTION:
                 del recorder.solutions[1:]
                 yield payload
     require_answer(_with_warning(recorder.outcome()))
@@ -129,3 +131,39 @@ def perform(question: Question, worker: Worker | None = None) -> Outcome:
         return recorder.outcome_after(worker.reports(question.job))
     except KeyboardInterrupt:
         raise Interrupted(recorder.outcome(Verdict(Status.UNKNOWN, "interrupted"))) from None
+
+
+def may_share_a_child(question: Question) -> bool:
+    """Our own solvers, on one thread, leave nothing behind that could change the next answer."""
+    is_ours = isinstance(question.method, Algorithm | Auto) and not users_code(question.method)
+    return is_ours and question.request.threads == 1
+
+
+def perform_in_turn(
+    questions: Sequence[Question], worker: Callable[[], Worker]
+) -> Iterator[Outcome]:
+    """Questions with the same request. When one ends its child, the rest get another."""
+    answered = 0
+    while answered < len(questions):
+        for outcome in _in_one_child(questions[answered:], worker()):
+            answered += 1
+            yield outcome
+
+
+def _in_one_child(questions: Sequence[Question], worker: Worker) -> Iterator[Outcome]:
+    job: Job[Any] = Job(partial(execute_in_turn, [q.job for q in questions]), questions[0].request)
+    recorders = map(Recorder, questions)
+    recorder, verdict = next(recorders, None), None
+    try:
+        with closing(worker.reports(job)) as reports:
+            for kind, payload in reports:
+                if recorder is not None and kind == messages.NEXT:
+                    recorder.record(messages.DONE, payload)
+                    yield recorder.outcome()
+                    recorder = next(recorders, None)
+                elif recorder is not None:
+                    recorder.record(kind, payload)
+    except CheckFailed as error:
+        verdict = Verdict(Status.WRONG, str(error))
+    if recorder is not None:
+        yield recorder.outcome(verdict)

@@ -14,8 +14,8 @@ from clausework.puzzles.families import family_of
 from clausework.puzzles.files import images
 from clausework.puzzles.files.reading import PuzzleLike, read
 from clausework.puzzles.nonogram import UNDECIDED, Line, Nonogram
-from clausework.puzzles.nonogram.lines import solve_line as solve_line
 from clausework.puzzles.nonogram.model import format_grid
+from clausework.puzzles.nonogram.placements import solve_line as solve_line
 from clausework.solvers.nonogram.native.deduction import Level, deduced
 from clausework.worker.run import Run
 

@@ -156,7 +156,7 @@ def design_from(
     picture: Picture, by: By, line_solvable: bool, effort: float, **limits: Any
 ) -> Design:
     from clausework.methods.tasks import make_job
-    from clausework.worker.stoppable import run_stoppably
+    from clausework.worker.client import run_stoppably
 
     if by not in get_args(By):
         raise unknown_name("repair", by, get_args(By))

@@ -32,7 +32,7 @@ family(
     samples="clausework.puzzles.dimacs.samples:samples",
     formats="clausework.puzzles.dimacs.formats",
     encodings="clausework.encodings.dimacs",
-    choose="clausework.solvers.dimacs.auto:choose",
+    choose="clausework.solvers.dimacs:choose",
     reading=[
         Flag("ignore_header", bool, "DIMACS: read the clauses, whatever sizes the p line gives."),
         Flag("ignore_weights", bool, "DIMACS: count without the weights of literals."),

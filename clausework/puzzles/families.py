@@ -14,10 +14,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from clausework.blame import blame, origin
 from clausework.errors import ClauseworkError, InputError, Unsupported, unknown_name
-from clausework.loading import load_entry_points
 from clausework.options import options_of
 from clausework.puzzles.solutions import Chosen, Solution, Values
-from clausework.registry import Registry, checked_name, is_shipped, words
+from clausework.registry import Registry, checked_name, is_shipped, load_entry_points, words
 from clausework.user_code import with_helpers_of
 
 T = TypeVar("T")

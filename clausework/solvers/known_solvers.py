@@ -6,9 +6,8 @@ from functools import partial
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 from clausework.errors import unknown_name
-from clausework.loading import import_all
 from clausework.puzzles.families import family_named
-from clausework.registry import Registry, checked_name, words
+from clausework.registry import Registry, checked_name, import_all, words
 
 F = TypeVar("F", bound=Callable[..., Any])
 Kind = Literal["native", "hybrid", "textbook"]

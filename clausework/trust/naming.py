@@ -1,10 +1,9 @@
 """From the name of an encoding to the method that builds its formula."""
 
 from clausework.errors import InputError, unknown_name
-from clausework.loading import load_entry_points
 from clausework.methods.formula_method import FormulaMethod
-from clausework.methods.names import resolve
-from clausework.methods.registry import registered
+from clausework.methods.names import registered, resolve
+from clausework.registry import load_entry_points
 
 #: The clause group by which a formula asks for a second solution.
 EXCLUSION = "the first solution is excluded"

@@ -6,6 +6,7 @@ import signal
 from collections.abc import Callable
 from typing import TypeVar
 
+from clausework.worker import messages
 from clausework.worker.run import Run
 from clausework.worker.shipping import pickled_report
 
@@ -18,7 +19,7 @@ def briefly(run: Run, look: Callable[[], T], cpu_seconds: float = 0.1) -> T | No
     A copy of this process looks, since only a process can be stopped wherever it is.
     """
     with run.suspended():
-        run.send("aside", True)
+        run.send(messages.ASIDE, True)
         reading, writing = os.pipe()
         if (child := os.fork()) == 0:
             try:
@@ -36,5 +37,5 @@ def briefly(run: Run, look: Callable[[], T], cpu_seconds: float = 0.1) -> T | No
         with open(reading, "rb") as pipe:
             seen = pipe.read()
         has_failed = os.waitpid(child, 0)[1]
-        run.send("aside", False)
+        run.send(messages.ASIDE, False)
         return None if has_failed else pickle.loads(seen)

@@ -1,4 +1,4 @@
-"""The caller's side of a worker, and the pool of idle ones."""
+"""The caller's side of a worker, the pool of idle ones, and running any job on them."""
 
 import atexit
 import os
@@ -7,12 +7,14 @@ import select
 import signal
 import sys
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import closing, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
-from clausework.worker import system
+from clausework.errors import ClauseworkError, Undecided
+from clausework.worker import messages, system
 from clausework.worker.job import Job
-from clausework.worker.protocol import Reader, message, write_all
+from clausework.worker.protocol import WORKER_DIED, Reader, message, write_all
 from clausework.worker.shipping import Surroundings, pickled_job
 
 _START = """
@@ -99,12 +101,12 @@ class Worker:
         finished = False
         try:
             with suppress(BrokenPipeError):
-                write_all(self._jobs, message("job", (surroundings, job)))
+                write_all(self._jobs, message(messages.JOB, (surroundings, job)))
             while not finished and (received := self._next()):
                 kind, payload = received[0], decode(received[1])
-                if kind == "started":
+                if kind == messages.STARTED:
                     self._child = pickle.loads(received[1])
-                elif kind == "ended":
+                elif kind == messages.ENDED:
                     self._child, finished = None, True
                 if self.listener:
                     self.listener(kind, payload)
@@ -113,14 +115,14 @@ class Worker:
             if not finished:
                 self.close()
             if self.listener:
-                self.listener("ended", None)
+                self.listener(messages.ENDED, None)
 
     def _next(self) -> tuple[str, bytes] | None:
         if self.listener is None:
             return self._reports.next()
         while (received := self._reports.pop()) is None:
             if not select.select([self._reports.descriptor], [], [], _SECONDS_PER_WAIT)[0]:
-                self.listener("waiting", None)
+                self.listener(messages.WAITING, None)
             elif not self._reports.fill():
                 return None
         return received
@@ -186,3 +188,51 @@ class Pool:
 
 
 POOL = Pool()
+
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Result(Generic[T]):
+    #: What the function returned or, if it was stopped, last gave to `run.progress`.
+    value: T | None
+    #: `timeout`, `memout`, `interrupted`, or why it gave up; None if it ran to its end.
+    stopped: str | None
+    #: Its own time; None if it was killed.
+    seconds: float | None = None
+
+    def finished(self) -> T:
+        """The value, for work of which a part is worth nothing."""
+        if self.stopped == "interrupted":
+            raise KeyboardInterrupt
+        if self.stopped or self.value is None:
+            raise Undecided(f"stopped before the end: {self.stopped}")
+        return self.value
+
+
+def run_stoppably(job: Job[T], worker: Worker | None = None) -> Result[T]:
+    """Raises here what the job raises, but for `Undecided` and `MemoryError`, which stop it."""
+    last: dict[str, Any] = {}
+    borrowing = POOL.worker() if worker is None else nullcontext(worker)
+    try:
+        with borrowing as chosen, closing(chosen.reports(job)) as reports:
+            last.update(reports)
+    except KeyboardInterrupt:
+        return Result(last.get(messages.PROGRESS), "interrupted")
+    so_far, done, ending = (
+        last.get(messages.PROGRESS),
+        last.get(messages.DONE),
+        last.get(messages.ENDED),
+    )
+    if done is None:
+        if ending is not None and ending.cause in ("timeout", "memout"):
+            return Result(so_far, ending.cause)
+        raise ClauseworkError(f"{job.name}: its process {ending.cause}" if ending else WORKER_DIED)
+    if isinstance(done.error, MemoryError):
+        return Result(so_far, "memout")
+    if isinstance(done.error, Undecided):
+        return Result(so_far, str(done.error), done.seconds)
+    if done.error is not None:
+        raise done.error
+    return Result(done.value, None, done.seconds)

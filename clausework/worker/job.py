@@ -3,10 +3,12 @@
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from clausework import errors
 from clausework.user_code import is_users_path
+from clausework.worker import messages
+from clausework.worker.messages import Done
 from clausework.worker.run import Exhausted, Request, Run
 
 T = TypeVar("T")
@@ -25,17 +27,7 @@ class Job(Generic[T]):
     needs: tuple[str, ...] = ()
 
 
-class Done(NamedTuple):
-    """The last report of a job that was not killed."""
-
-    value: Any
-    #: One of our own errors, or a `MemoryError`.
-    error: Exception | None
-    seconds: float
-    cpu_seconds: float
-
-
-def execute(job: Job[Any], send: Callable[[str, Any], None]) -> None:
+def execute(job: Job[Any], send: messages.Send) -> None:
     """Run the job here, passing each report to `send(kind, payload)`."""
     run = Run(job.request, send)
     value = None
@@ -50,13 +42,18 @@ def execute(job: Job[Any], send: Callable[[str, Any], None]) -> None:
     seconds, cpu_seconds = run.seconds, run.cpu_seconds
     if run.nodes:
         run.stats(nodes=run.nodes)
-    send("done", Done(value, failure, seconds, cpu_seconds))
+    send(messages.DONE, Done(value, failure, seconds, cpu_seconds))
 
 
 def execute_in_turn(jobs: Sequence[Job[Any]], run: Run) -> None:
     """A job made of others. Each ends with `next` for `done`, which renews the time limit."""
     for job in jobs:
-        execute(job, lambda kind, payload: run.send("next" if kind == "done" else kind, payload))
+        execute(
+            job,
+            lambda kind, payload: run.send(
+                messages.NEXT if kind == messages.DONE else kind, payload
+            ),
+        )
 
 
 def _portable(error: Exception) -> Exception:

@@ -5,21 +5,13 @@ import os
 import pickle
 import struct
 import time
-from typing import Any, NamedTuple
+from typing import Any
+
+from clausework.worker import messages
 
 #: The reason of a run that failed through no fault of its own.
 WORKER_DIED = "the worker process died"
 _HEADER = struct.Struct("<10sQ")
-
-
-class Ending(NamedTuple):
-    """How a run's process ended, as its supervisor saw it."""
-
-    #: `timeout`, `memout`, or how the process ended by itself.
-    cause: str
-    seconds: float
-    cpu_seconds: float | None = None
-    peak_memory_mb: float | None = None
 
 
 def frame(kind: str, pickled: bytes) -> bytes:
@@ -80,13 +72,13 @@ class Deadline:
         self.suspended_seconds = 0.0
 
     def notice(self, kind: str) -> None:
-        if kind == "next":
+        if kind == messages.NEXT:
             self._origin, self.suspended_seconds = time.monotonic(), 0.0
-        elif kind == "suspend":
+        elif kind == messages.SUSPEND:
             self._suspensions += 1
             if self._suspensions == 1:
                 self._suspended_at = time.monotonic()
-        elif kind == "resume":
+        elif kind == messages.RESUME:
             self._suspensions -= 1
             if self._suspensions == 0:
                 self.suspended_seconds += time.monotonic() - self._suspended_at

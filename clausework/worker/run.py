@@ -7,12 +7,13 @@ goes, and whatever it reported last is what the outcome keeps.
 import importlib
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from clausework.loading import import_all
+from clausework.registry import import_all
+from clausework.worker import messages
 
 Mode = Literal["single", "batch", "experiment"]
 
@@ -70,9 +71,7 @@ def _cpu_seconds() -> float:
 class Run:
     """`Run()` reports to nobody, so any algorithm can also be called directly."""
 
-    def __init__(
-        self, request: Request | None = None, send: Callable[[str, Any], None] | None = None
-    ) -> None:
+    def __init__(self, request: Request | None = None, send: messages.Send | None = None) -> None:
         self.request = request or Request()
         self.send = send or (lambda kind, payload: None)
         self.nodes = 0
@@ -102,11 +101,6 @@ class Run:
         """The CPU time of the same work, that of outside programs included."""
         return _cpu_seconds() - self._cpu_origin
 
-    @property
-    def seconds_left(self) -> float:
-        """For dividing a time limit among strategies; infinite without one."""
-        return (self.request.timeout or math.inf) - self.seconds
-
     @contextmanager
     def untimed(self) -> Iterator[None]:
         """Stop the clock, for work that is ours and not the method's, such as checking."""
@@ -125,18 +119,18 @@ class Run:
     def suspended(self) -> Iterator[None]:
         """Stop the clock and the time limit too, for preparations that are certain to end."""
         with self.untimed():
-            self.send("suspend", None)
+            self.send(messages.SUSPEND, None)
             try:
                 yield
             finally:
-                self.send("resume", None)
+                self.send(messages.RESUME, None)
 
     def load(self, module: str) -> Any:
         """A heavy module, imported and compiled off the clock."""
         if module in _loaded:
             return load(module)
         with self.suspended():
-            self.send("load", module)
+            self.send(messages.LOAD, module)
             return load(module)
 
     @contextmanager
@@ -148,11 +142,11 @@ class Run:
         if self.request.timeout is None:
             yield
             return
-        self.send("last words", True)
+        self.send(messages.LAST_WORDS, True)
         try:
             yield
         finally:
-            self.send("last words", False)
+            self.send(messages.LAST_WORDS, False)
 
     def node(self) -> None:
         """Count one search node of a Python algorithm."""
@@ -162,7 +156,7 @@ class Run:
 
     def stats(self, **counters: int) -> None:
         """Report counters, as totals. Like every report: not more than a few hundred a second."""
-        self.send("stats", {name: int(value) for name, value in counters.items()})
+        self.send(messages.STATS, {name: int(value) for name, value in counters.items()})
         self.conflicts = counters.get("conflicts", self.conflicts)
         if counters.get("conflicts", 0) > (self.request.max_conflicts or math.inf):
             raise Exhausted
@@ -175,28 +169,28 @@ class Run:
 
     def progress(self, so_far: object) -> None:
         """Report what the job would return if it had to stop here."""
-        self.send("progress", so_far)
+        self.send(messages.PROGRESS, so_far)
 
     def learn(self, **facts: Any) -> None:
         """Report facts as JSON values: `decided`, `partial`, `level`, `lower_bound`, ..."""
-        self.send("learnt", facts)
+        self.send(messages.LEARNT, facts)
 
     def best(self, solution: object) -> None:
         """Report the cheapest solution so far, which need not be optimal."""
-        self.send("best", solution)
+        self.send(messages.BEST, solution)
 
     def counted(self, at_least: int) -> None:
         """Report that so many solutions exist, in the requested convention."""
-        self.send("at_least", int(at_least))
+        self.send(messages.AT_LEAST, int(at_least))
 
     def explain(self, reason: str) -> None:
         """Say why the puzzle has no solution, before ending without one."""
-        self.send("reason", reason)
+        self.send(messages.REASON, reason)
 
     @contextmanager
     def encoding(self) -> Iterator[None]:
         """Book the time of the block as encoding time."""
         start = self.seconds
-        self.send("encoding", start)
+        self.send(messages.ENCODING, start)
         yield
-        self.send("encoded", self.seconds - start)
+        self.send(messages.ENCODED, self.seconds - start)

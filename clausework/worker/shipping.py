@@ -32,7 +32,7 @@ from clausework.user_code import (
     place_of,
     scope_of,
 )
-from clausework.worker import system
+from clausework.worker import messages, system
 from clausework.worker.inputs import HOOKS, PRELOADED, Observer, preload, reading_copies
 from clausework.worker.job import Job
 from clausework.worker.run import Run
@@ -83,7 +83,7 @@ class Parcel:
     def __call__(self, run: Run) -> Any:
         """Only a measured run records its inputs. The hooks end with the child."""
         with run.suspended():
-            report = functools.partial(run.send, "inputs")
+            report = functools.partial(run.send, messages.INPUTS)
             observer = Observer(report, run.suspended, [*PRELOADED], only_imports=not self.measured)
             self.scope.install()
             if self.scope.working_folder:
@@ -93,7 +93,7 @@ class Parcel:
             hooks.enter_context(reading_copies(self.scope.copies))
             report(PRELOADED)
             _KEPT.append(function := self._opened(observer, run))
-            run.send("memory", system.resident_bytes(os.getpid()))
+            run.send(messages.MEMORY, system.resident_bytes(os.getpid()))
         run.restart_clock()
         return function(run)
 

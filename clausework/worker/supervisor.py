@@ -16,10 +16,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
-from clausework.worker import system
+from clausework.worker import messages, system
 from clausework.worker.inputs import preload
 from clausework.worker.job import Job, execute
-from clausework.worker.protocol import Ending, Reader, frame, message, write_all
+from clausework.worker.messages import Ending
+from clausework.worker.protocol import Reader, frame, message, write_all
 from clausework.worker.shipping import Parcel, Surroundings, pickled_report
 from clausework.worker.watch import IDLE_SECONDS, Watch
 
@@ -85,7 +86,7 @@ class Supervisor:
                 preload(module)
         except Exception as error:
             cause = f"could not start: {type(error).__name__}: {error}"
-            write_all(self._reports, message("ended", Ending(cause, 0.0)))
+            write_all(self._reports, message(messages.ENDED, Ending(cause, 0.0)))
             return None
         return job
 
@@ -133,7 +134,7 @@ class Supervisor:
         self._wanted += watch.loaded
         os.set_blocking(self._reports, True)
         with self._watching_the_caller():
-            write_all(self._reports, bytes(watch.outbox) + message("ended", ending))
+            write_all(self._reports, bytes(watch.outbox) + message(messages.ENDED, ending))
 
     def _stop(self, child: int) -> None:
         self._stopped = True
@@ -171,9 +172,9 @@ def _be_the_child(job: Job[Any], reports: int, supervisor: int) -> NoReturn:
     pickled = pickled_report if isinstance(job.function, Parcel) else pickle.dumps
 
     def send(kind: str, payload: Any) -> None:
-        if kind in ("suspend", "resume", "next") and job.request.timeout:
+        if kind in (messages.SUSPEND, messages.RESUME, messages.NEXT) and job.request.timeout:
             system.limit_cpu(
-                None if kind == "suspend" else job.request.timeout * job.request.threads
+                None if kind == messages.SUSPEND else job.request.timeout * job.request.threads
             )
         write_all(reports, frame(kind, pickled(payload)))
 
@@ -185,7 +186,7 @@ def _be_the_child(job: Job[Any], reports: int, supervisor: int) -> NoReturn:
         if job.request.timeout:
             system.limit_cpu(job.request.timeout * job.request.threads)
         system.allow_threads(job.request.threads)
-        send("memory", system.resident_bytes(os.getpid()))
+        send(messages.MEMORY, system.resident_bytes(os.getpid()))
         execute(job, send)
     finally:
         os._exit(1)

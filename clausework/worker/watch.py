@@ -9,9 +9,10 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from clausework.worker import system
+from clausework.worker import messages, system
 from clausework.worker.job import Job
-from clausework.worker.protocol import Deadline, Ending, Reader, frame, message
+from clausework.worker.messages import Ending
+from clausework.worker.protocol import Deadline, Reader, frame, message
 
 IDLE_SECONDS = 0.25
 _LAST_WORDS_SECONDS = 0.5
@@ -22,7 +23,7 @@ class Watch:
         self.pid, self.reader = pid, reader
         self.deadline = Deadline(job.request.timeout)
         #: Reports that the caller has not taken yet.
-        self.outbox = bytearray(message("started", pid))
+        self.outbox = bytearray(message(messages.STARTED, pid))
         self.loaded: list[str] = []
         self.done = False
         self._scratch: list[str] = []
@@ -50,22 +51,26 @@ class Watch:
         while received := self.reader.pop():
             kind, pickled = received
             self.deadline.notice(kind)
-            if kind == "load":
+            if kind == messages.LOAD:
                 self.loaded.append(pickle.loads(pickled))
-            elif kind == "scratch":
+            elif kind == messages.SCRATCH:
                 self._scratch.append(pickle.loads(pickled))
-            elif kind == "memory":
+            elif kind == messages.MEMORY:
                 self._own_bytes = pickle.loads(pickled)
-            elif kind == "aside":  # a copy of the child does work of ours, in memory of its own
+            elif (
+                kind == messages.ASIDE
+            ):  # a copy of the child does work of ours, in memory of its own
                 self._next_poll = math.inf if pickle.loads(pickled) else 0.0
-            elif kind == "peak":
+            elif kind == messages.PEAK:
                 self._peak_bytes = max(self._peak_bytes, pickle.loads(pickled))
-            elif kind == "last words":
+            elif kind == messages.LAST_WORDS:
                 self._has_last_words = pickle.loads(pickled)
-            elif kind == "next" and self._is_cut_off:  # or the job after it would get the blame
+            elif (
+                kind == messages.NEXT and self._is_cut_off
+            ):  # or the job after it would get the blame
                 self._only = "nothing"
             elif self._only in (None, kind):
-                self.done |= kind == "done"
+                self.done |= kind == messages.DONE
                 self.outbox += frame(kind, pickled)
         return is_open
 
@@ -121,7 +126,7 @@ class Watch:
 
     def _take_last_words(self) -> None:
         """Interrupt the child, and pass on its counters. Whatever else it says is too late."""
-        self._only = "stats"
+        self._only = messages.STATS
         os.kill(self.pid, signal.SIGINT)
         until = time.monotonic() + _LAST_WORDS_SECONDS
         while self._has_last_words and (left := until - time.monotonic()) > 0:

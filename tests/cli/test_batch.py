@@ -19,7 +19,7 @@ from clausework import Nonogram
 from clausework.cli.batch import _Printer
 from clausework.methods.execution import Question
 from clausework.methods.names import resolve
-from clausework.methods.series import may_share_a_child, perform_in_turn
+from clausework.methods.tasks import may_share_a_child, perform_in_turn
 from clausework.worker.client import Worker
 from clausework.worker.lanes import streamed_in_lanes
 from clausework.worker.run import Request

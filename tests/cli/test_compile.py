@@ -7,7 +7,7 @@ import pytest
 
 from clausework.cli.commands.installation import compile_kernels
 from clausework.errors import InputError
-from clausework.methods.registry import algorithms
+from clausework.methods.names import algorithms
 from clausework.puzzles.families import family_names
 from clausework.solvers import kernel_cache, kernels
 from tests.support.running import ENVIRONMENT, cli

@@ -4,7 +4,7 @@ import importlib
 
 import pytest
 
-from clausework.methods.registry import registered
+from clausework.methods.names import registered
 from clausework.puzzles.families import family_names
 from tests.support.running import run_here
 

@@ -9,8 +9,7 @@ import pytest
 import clausework
 from clausework import InputError, Jigsaw, Nonogram
 from clausework.methods.formula_method import FormulaMethod
-from clausework.methods.names import matching, resolve
-from clausework.methods.registry import registered
+from clausework.methods.names import matching, registered, resolve
 from tests.support.oracles import berlekamp, jigsaw
 from tests.support.plugins import plugin_file
 from tests.support.running import needs_ganak, run_here

@@ -10,7 +10,7 @@ from clausework import InputError
 from clausework.methods.execution import Question
 from clausework.methods.names import resolve
 from clausework.methods.recorder import Recorder
-from clausework.worker.protocol import Ending
+from clausework.worker.messages import Ending
 from clausework.worker.run import Request, Run
 from tests.support.running import run_here
 from tests.support.stopping import timed_out_once

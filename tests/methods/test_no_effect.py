@@ -4,7 +4,7 @@ import pytest
 
 import clausework
 from clausework import Nonogram
-from clausework.methods.registry import registered
+from clausework.methods.names import registered
 from clausework.puzzles.families import family_named, family_names
 from tests.support.running import run_here
 

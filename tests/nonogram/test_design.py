@@ -17,7 +17,7 @@ from clausework.nonogram.repair import flips
 from clausework.nonogram.repair.draft import repainted
 from clausework.nonogram.repair.search import Findings, Search
 from clausework.puzzles.nonogram.model import parse_grid
-from clausework.worker import stoppable
+from clausework.worker import client
 from clausework.worker.run import Request, Run
 from tests.support.oracles.nonogram import solutions
 from tests.support.running import run_here
@@ -148,7 +148,7 @@ def test_a_format_without_givens_is_refused_before_the_work(tmp_path, monkeypatc
     assert run(tmp_path, "--by", "flips", "--out", tmp_path / "p.non").exit_code == 0
     assert len(solutions(clausework.read(tmp_path / "p.non"))) == 1
     assert run(tmp_path, "--out", tmp_path / "p.non", picture="##\n#.").exit_code == 0
-    monkeypatch.setattr(stoppable, "run_stoppably", None)
+    monkeypatch.setattr(client, "run_stoppably", None)
     error = run(tmp_path, "--out", tmp_path / "p.nin").exception
     assert isinstance(error, InputError)
     assert "cannot hold given cells" in str(error)
@@ -166,8 +166,8 @@ def test_a_timeout_before_any_repair_gives_no_puzzle(tmp_path):
 
 
 def test_ctrl_c_keeps_the_best_repair(monkeypatch):
-    so_far = stoppable.Result(Findings(False, changes={(0, 0): 1}), "interrupted")
-    monkeypatch.setattr(stoppable, "run_stoppably", lambda job: so_far)
+    so_far = client.Result(Findings(False, changes={(0, 0): 1}), "interrupted")
+    monkeypatch.setattr(client, "run_stoppably", lambda job: so_far)
     with pytest.raises(Interrupted) as raised:
         design(["10", "01"])
     assert raised.value.outcome.puzzle.givens == ((1, -1), (-1, -1))

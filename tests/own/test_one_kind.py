@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import clausework
-from clausework.methods.registry import registered
+from clausework.methods.names import registered
 from tests.methods.test_contract import check_against_brute_force
 from tests.support.data import ROOT
 from tests.support.oracles import berlekamp as oracle

@@ -8,8 +8,8 @@ import pytest
 
 import clausework
 from clausework import Berlekamp, Nonogram
+from clausework.methods.names import registered
 from clausework.methods.plugins import users_code
-from clausework.methods.registry import registered
 from clausework.puzzles.families import family_names
 from tests.support.running import run_here
 

@@ -6,7 +6,7 @@ from clausework.methods.execution import Question
 from clausework.methods.names import resolve
 from clausework.methods.recorder import Recorder
 from clausework.worker.job import execute
-from clausework.worker.protocol import Ending
+from clausework.worker.messages import Ending
 from clausework.worker.run import Request, Run
 
 

@@ -9,7 +9,7 @@ import clausework
 from clausework import InputError, Nonogram, Unsupported
 from clausework.solvers.engines.proofs import refutation
 from clausework.trust.certificates import proving
-from clausework.worker.stoppable import Result
+from clausework.worker.client import Result
 from tests.support.running import cli, cli_json
 from tests.trust.test_certificates import CERTIFIED, CHECKERS, STORED, forge, needing, oracle_of
 

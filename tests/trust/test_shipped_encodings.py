@@ -9,7 +9,7 @@ import pytest
 
 from clausework import Unsupported
 from clausework.methods.formula_method import FormulaMethod
-from clausework.methods.registry import registered
+from clausework.methods.names import registered
 from clausework.puzzles.families import family_names
 from clausework.trust.auditing.auditor import check_cases
 from clausework.trust.auditing.correctness import Subject

@@ -1,9 +1,9 @@
-"""`generate` and `convert`."""
+"""`generate`, `convert` and `corpus`: getting puzzles."""
 
 import sys
 from typing import Annotated
 
-from typer import Argument, Context, Option
+from typer import Argument, Context, Option, Typer
 
 import clausework
 from clausework.cli.app import app, warn_of_repeat
@@ -15,6 +15,7 @@ from clausework.console.parameters import (
     Timeout,
     with_groups,
 )
+from clausework.console.printing import print_json
 from clausework.errors import InputError
 from clausework.puzzles.files.writing import read_for, serialise
 
@@ -84,3 +85,41 @@ def _family_options(words: list[str]) -> dict[str, str]:
         else:
             raise InputError(f"unexpected argument {word!r}; options are written --name VALUE")
     return options
+
+
+_SHOWN = ("name", "family", "summary", "repository", "commit", "terms")
+
+corpus_app = Typer(help="Public puzzle sets.", no_args_is_help=True)
+app.add_typer(corpus_app, name="corpus")
+
+
+@corpus_app.command("list")
+def list_corpora(as_json: AsJson = False) -> None:
+    """Show each set, its terms, and whether it is on this machine."""
+    from clausework.puzzles.files.corpora import corpora, missing_files
+
+    rows = [
+        {key: getattr(corpus, key) for key in _SHOWN}
+        | {"files": len(corpus.files), "present": not missing_files(corpus)}
+        for corpus in corpora()
+    ]
+    if as_json:
+        print_json(rows)
+        return
+    for row in rows:
+        state = "present" if row["present"] else "not downloaded"
+        print(f"{row['name']} ({row['family']}, {row['files']} files, {state})")
+        print(f"    {row['summary']}. From {row['repository']}.\n    {row['terms']}")
+
+
+@corpus_app.command()
+def get(
+    names: Annotated[list[str], Argument(metavar="NAME...", help="See `corpus list`.")],
+    as_json: AsJson = False,
+) -> None:
+    """Download sets that are not here yet, and print their files."""
+    from clausework.puzzles.files.corpora import corpus, corpus_named
+
+    wanted = [corpus_named(name) for name in names]
+    paths = [str(path) for entry in wanted for path in corpus(entry.name)]
+    print_json(paths) if as_json else print(*paths, sep="\n")

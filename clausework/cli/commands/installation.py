@@ -13,7 +13,7 @@ from clausework.console.printing import print_json
 from clausework.errors import InputError
 from clausework.methods.ablation import DROP
 from clausework.methods.engine_names import engine_named
-from clausework.methods.registry import registered
+from clausework.methods.names import registered
 from clausework.options import spell
 from clausework.solvers.engines import simplifiers
 from clausework.solvers.engines.session import engines as engines_of

@@ -34,7 +34,7 @@ def replay(
 
     With --all, the exit code is 1 if an answer differs.
     """
-    from clausework.experiments.running.matching import DIFFERS, NOT_COMPARED, SAME
+    from clausework.experiments.running.replay import DIFFERS, NOT_COMPARED, SAME
 
     def show(runs: "pd.DataFrame") -> None:
         print_summary(runs)

@@ -20,13 +20,13 @@ from collections.abc import Iterator
 from functools import cache
 
 from clausework.encodings.builder import AtMostOne, Builder
-from clausework.encodings.jigsaw.decisions import tiles_in_order
 from clausework.encodings.jigsaw.layout import (
     Labels,
     Layout,
     Shows,
     break_symmetry,
     each_seam_has_one_label,
+    tiles_in_order,
 )
 from clausework.encodings.registry import encoding
 from clausework.puzzles.jigsaw import FLAT, Edges, Jigsaw, turned

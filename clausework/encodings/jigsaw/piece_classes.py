@@ -16,13 +16,13 @@ Source: the seam variables of Heule, "Solving edge-matching problems with satisf
 from collections import defaultdict
 
 from clausework.encodings.builder import Builder, Cardinality
-from clausework.encodings.jigsaw.decisions import tiles_in_order
 from clausework.encodings.jigsaw.layout import (
     Labels,
     Layout,
     Shows,
     break_symmetry,
     each_seam_has_one_label,
+    tiles_in_order,
 )
 from clausework.encodings.registry import encoding
 from clausework.puzzles.jigsaw import Jigsaw

@@ -16,8 +16,7 @@ in SAT" (ECAI 2002), between neighbours.
 from collections import defaultdict
 
 from clausework.encodings.builder import AtMostOne, Builder
-from clausework.encodings.jigsaw.decisions import tiles_in_order
-from clausework.encodings.jigsaw.layout import Layout, Shows, break_symmetry
+from clausework.encodings.jigsaw.layout import Layout, Shows, break_symmetry, tiles_in_order
 from clausework.encodings.registry import encoding
 from clausework.puzzles.jigsaw import Edges, Jigsaw, turned
 from clausework.puzzles.jigsaw.pieces import neighbour

@@ -15,8 +15,13 @@ Source: the seam variables of Heule, "Solving edge-matching problems with satisf
 from collections import Counter, defaultdict
 
 from clausework.encodings.builder import AtMostOne, Builder
-from clausework.encodings.jigsaw.decisions import TileOrder, tiles_in_order
-from clausework.encodings.jigsaw.layout import Layout, Shows, break_symmetry
+from clausework.encodings.jigsaw.layout import (
+    Layout,
+    Shows,
+    TileOrder,
+    break_symmetry,
+    tiles_in_order,
+)
 from clausework.encodings.jigsaw.piece_classes import label_the_seams
 from clausework.encodings.registry import encoding
 from clausework.puzzles.jigsaw import Edges, Jigsaw

@@ -13,8 +13,8 @@ from clausework.puzzles import display
 from clausework.puzzles.families import family_of
 from clausework.puzzles.rules import features
 from clausework.trust.naming import full_name
+from clausework.worker.client import run_stoppably
 from clausework.worker.run import Run
-from clausework.worker.stoppable import run_stoppably
 
 #: So many puzzles, from the smallest to the largest, stand for those with the same features.
 _PROBES = 3

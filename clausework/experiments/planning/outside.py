@@ -21,7 +21,7 @@ from clausework.puzzles.families import family_named
 from clausework.puzzles.files.known_formats import format_named
 from clausework.puzzles.files.writing import serialise
 from clausework.puzzles.solutions import Solution
-from clausework.worker import system
+from clausework.worker import messages, system
 from clausework.worker.run import Run
 
 _KEYS = ("name", "family", "command", "format", "verdicts", "solution")
@@ -117,14 +117,14 @@ class OutsideSolver(Method):
             except InputError as error:
                 raise Unsupported(error.cause) from None
             folder = tempfile.mkdtemp(prefix="clausework-")
-            run.send("scratch", folder)
+            run.send(messages.SCRATCH, folder)
             system.guard_group(lambda: shutil.rmtree(folder, ignore_errors=True))
             extensions = format_named(self.section["format"]).extensions
             path = Path(folder, "puzzle" + "".join(extensions[:1]))
             path.write_bytes(content)
         code = self._execute(path, Path(folder, "output"), run)
         with run.untimed():
-            run.send("peak", system.peak_of_programs())
+            run.send(messages.PEAK, system.peak_of_programs())
             output = Path(folder, "output").read_text(errors="replace")
             self._send_solutions(output, run)
             return self._read(output, code, run)
@@ -152,7 +152,7 @@ class OutsideSolver(Method):
                 solution = family_named(self.family).solution.from_json(json.loads(match[1]))
             except (ValueError, TypeError) as error:
                 raise CheckFailed(f"it printed a malformed solution: {error}") from None
-            run.send("solution", solution)
+            run.send(messages.SOLUTION, solution)
 
     def _read(self, output: str, code: int, run: Run) -> Verdict:
         """The first verdict whose pattern is in the output, or whose number is the exit code."""

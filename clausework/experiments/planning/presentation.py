@@ -1,5 +1,12 @@
-"""The keys that say how runs are shown. They are no part of any run, so a change repeats none."""
+"""The keys that say how runs are shown, and a paper's figures to stand beside them.
 
+They are no part of any run, so a change repeats none.
+"""
+
+import csv
+import io
+import os
+import re
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
@@ -8,6 +15,7 @@ from typing import Any, TypedDict, cast
 from clausework.errors import InputError, unknown_name
 from clausework.experiments.planning import keys
 from clausework.methods.names import matching
+from clausework.puzzles.files.source import Source
 
 DEFAULT_MEASURE = "total_seconds"
 VIRTUAL_BEST = "virtual best"
@@ -102,3 +110,59 @@ def method_among(name: str, methods: Collection[str]) -> str:
         cause = unknown_name("method", name, methods).cause
         raise InputError(cause.replace(";", " in this experiment;", 1))
     return found[0]
+
+
+_LONG_HEADER = {"instance", "method", "seconds"}
+
+
+def read_published(path: str | os.PathLike[str]) -> dict[str, dict[str, str]]:
+    """The figures as they were written, by column and instance.
+
+    The file has the columns `instance`, `method` and `seconds`, or else `instance` and one column
+    for each solver.
+    """
+    source = Source.open(path)
+    (_, header), *rows = _rows(source)
+    names = [name.lower() for name in header]
+    figures: dict[str, dict[str, str]] = {}
+    for line, row in rows:
+        if len(row) > len(header):
+            raise source.error(f"{len(row)} values under {len(header)} headings", line)
+        cells = dict(zip(names, row + [""] * len(header), strict=False))
+        if set(names) >= _LONG_HEADER:
+            found = [(cells["method"], cells["seconds"])]
+        else:
+            found = [(h, cells[h.lower()]) for h in header if h and h.lower() != "instance"]
+        for column, figure in found:
+            if not (figure and cells["instance"]):
+                continue
+            if figures.setdefault(column, {}).setdefault(cells["instance"], figure) != figure:
+                raise source.error(f"a second figure for {cells['instance']} and {column}", line)
+    if not figures:
+        raise source.error("it holds no figure")
+    return figures
+
+
+def aliases(instance: str) -> tuple[str, ...]:
+    """What a paper may call an instance.
+
+    >>> aliases("set/cat.non"), aliases("a.txt k=2")[-1]
+    (('set/cat.non', 'cat.non', 'cat'), 'a k=2')
+    """
+    name = os.path.basename(instance)
+    return instance, name, re.sub(r"\.[A-Za-z]\w*(?=$|[# ])", "", name)
+
+
+def _rows(source: Source) -> list[tuple[int, list[str]]]:
+    """From the header on, with line numbers, without comments and blank lines."""
+    for delimiter in ",;\t":
+        reader = csv.reader(io.StringIO(source.text), delimiter=delimiter, skipinitialspace=True)
+        try:
+            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+        except csv.Error as error:
+            raise source.error(f"not valid CSV: {error}", reader.line_num) from None
+        rows = [(line, row) for line, row in rows if any(row) and not row[0].startswith("#")]
+        for index, (_, row) in enumerate(rows):
+            if len(row) > 1 and "instance" in map(str.lower, row):
+                return rows[index:]
+    raise source.error("it needs a header line with a column named instance, and one of figures")

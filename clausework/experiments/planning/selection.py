@@ -13,8 +13,7 @@ from clausework.errors import InputError, unknown_name
 from clausework.experiments.planning import keys
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Method
-from clausework.methods.names import matching
-from clausework.methods.registry import registered
+from clausework.methods.names import matching, registered
 from clausework.options import parameter_for, spell
 from clausework.worker.run import Run
 

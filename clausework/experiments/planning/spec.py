@@ -23,8 +23,8 @@ from clausework.experiments.planning.presentation import (
     PRESENTATION_KEYS,
     Presentation,
     presentation_of,
+    read_published,
 )
-from clausework.experiments.planning.published import read_published
 from clausework.experiments.planning.selection import pattern_of
 from clausework.methods.method import TASKS
 from clausework.methods.plugins import load_plugins

@@ -14,8 +14,7 @@ from clausework.errors import InputError
 from clausework.experiments.journal import FILE_NAME, Contents, read_journal
 from clausework.experiments.planning.fingerprint import YOUR_CODE, YOUR_FAMILY
 from clausework.experiments.planning.plan import Row, planned_rows
-from clausework.experiments.planning.presentation import DEFAULT_MEASURE
-from clausework.experiments.planning.published import aliases
+from clausework.experiments.planning.presentation import DEFAULT_MEASURE, aliases
 from clausework.experiments.reporting.agreement import ANSWERED, Evidence, evidence_in, judged
 from clausework.experiments.reporting.remarks import remarks
 from clausework.methods.outcome import parse_count

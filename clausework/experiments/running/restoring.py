@@ -20,10 +20,9 @@ from clausework.experiments.planning.fingerprint import PYTHON
 from clausework.experiments.planning.staleness import source_digest
 from clausework.experiments.privacy import keyed, path_of
 from clausework.experiments.running.definitions import decorator_arguments
-from clausework.loading import load_entry_points
 from clausework.methods.plugins import load_into
 from clausework.puzzles.families import family
-from clausework.registry import register_only, registrations
+from clausework.registry import load_entry_points, register_only, registrations
 from clausework.solvers.known_solvers import solver
 from clausework.user_code import Scope, content_of
 from clausework.worker.inputs import ABSENT

@@ -6,9 +6,9 @@ from enum import IntEnum
 from typing import Any
 
 from clausework.errors import InputError, unknown_name
-from clausework.loading import import_all
 from clausework.puzzles.families import families
 from clausework.puzzles.files.source import Source
+from clausework.registry import import_all
 
 
 class Claim(IntEnum):

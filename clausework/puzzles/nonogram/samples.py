@@ -8,8 +8,8 @@ from itertools import groupby, product
 from random import Random
 
 from clausework.puzzles.nonogram import UNDECIDED, Nonogram, NonogramSolution
-from clausework.puzzles.nonogram.lines import solve_line
 from clausework.puzzles.nonogram.model import Cell
+from clausework.puzzles.nonogram.placements import solve_line
 from clausework.puzzles.sampling import Sample, some_of
 
 Picture = tuple[tuple[int, ...], ...]

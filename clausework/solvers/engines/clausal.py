@@ -14,6 +14,7 @@ from clausework.errors import Unsupported
 from clausework.solvers.engines.parameters import Settings, in_declared_order
 from clausework.solvers.engines.session import Session
 from clausework.solvers.engines.shuffling import Shuffle
+from clausework.worker import messages
 from clausework.worker.run import Run
 
 #: A cardinality encoding counts a literal once for each unit of its weight, up to so many repeats.
@@ -122,7 +123,7 @@ class ClausalSession(Session):
         if card != "totalizer":
             if sum(objective.weights) // unit - len(objective.literals) <= _MAX_REPEATS:
                 return partial(self._fresh_counter, card, unit), False
-            self.run.send("idle", "card")
+            self.run.send(messages.IDLE, "card")
         return self._one_counter(highest), True
 
     @contextmanager

@@ -16,6 +16,7 @@ from clausework.errors import ClauseworkError, InputError
 from clausework.solvers.engines.parameters import Parameter, Parameters, Settings, by_name
 from clausework.solvers.engines.session import Engine, Session
 from clausework.solvers.engines.solver_output import complaint
+from clausework.worker import messages
 from clausework.worker.run import Run
 
 _VERSION_SECONDS = 2
@@ -46,7 +47,7 @@ def scratch_file(content: bytes = b"") -> Iterator[ScratchFile]:
 def scratch_folder(run: Run) -> Iterator[Path]:
     """If the run is killed, its supervisor removes the folder."""
     with tempfile.TemporaryDirectory(prefix="clausework-") as folder:
-        run.send("scratch", folder)
+        run.send(messages.SCRATCH, folder)
         yield Path(folder)
 
 

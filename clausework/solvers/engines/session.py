@@ -10,8 +10,8 @@ from typing import Self
 from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Model
 from clausework.errors import Unsupported
-from clausework.loading import import_all
 from clausework.options import Option, options_of
+from clausework.registry import import_all
 from clausework.solvers.engines.parameters import (
     BRANCHING,
     Parameters,
@@ -19,17 +19,18 @@ from clausework.solvers.engines.parameters import (
     by_name,
     in_declared_order,
 )
+from clausework.worker import messages
 from clausework.worker.run import Run
 
 
 @contextmanager
 def loading(run: Run) -> Iterator[None]:
     """Book the time of the block as that of handing a formula to an engine."""
-    run.send("loading", run.seconds)
+    run.send(messages.LOADING, run.seconds)
     try:
         yield
     finally:
-        run.send("loaded", run.seconds)
+        run.send(messages.LOADED, run.seconds)
 
 
 class Session(ABC):

@@ -30,6 +30,7 @@ from clausework.solvers.engines.programs import (
     run_program,
     scratch_file,
 )
+from clausework.worker import messages
 from clausework.worker.run import Run
 
 Clauses = list[list[int]]
@@ -85,7 +86,7 @@ class Simplifier:
         formula = encoded.formula
         if self.program is None and formula.bound_groups:
             # Nothing says which variables the clauses of some bound will mention.
-            run.send("idle", "simplifier")
+            run.send(messages.IDLE, "simplifier")
             _report_size(formula, run)
             return encoded
         frozen = _frozen(encoded)

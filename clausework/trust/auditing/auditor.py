@@ -32,8 +32,8 @@ from clausework.trust.auditing.strength import measure_propagation
 from clausework.trust.auditing.trials import Case, Trials, rivals_of
 from clausework.trust.naming import encoding_named, full_name
 from clausework.trust.sizes import shape_of
+from clausework.worker.client import run_stoppably
 from clausework.worker.run import Run
-from clausework.worker.stoppable import run_stoppably
 
 _SECONDS_PER_REPORT = 0.1
 #: Stands for the reason why an audit stopped, until that is known.

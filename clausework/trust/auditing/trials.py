@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from clausework.errors import ClauseworkError, Undecided, Unsupported
 from clausework.methods.method import Method
-from clausework.methods.registry import registered
+from clausework.methods.names import registered
 from clausework.puzzles.conventions import Convention
 from clausework.puzzles.families import Family
 from clausework.puzzles.fields import is_same

@@ -31,8 +31,8 @@ from clausework.trust.certificates.statement import (
     counterexample_formula,
     rules,
 )
+from clausework.worker.client import run_stoppably
 from clausework.worker.run import Request, Run
-from clausework.worker.stoppable import run_stoppably
 
 
 def verify_certificate(

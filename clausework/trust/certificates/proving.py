@@ -23,8 +23,8 @@ from clausework.trust.certificates.statement import (
     counterexample_formula,
     rules,
 )
+from clausework.worker.client import run_stoppably
 from clausework.worker.run import Request, Run
-from clausework.worker.stoppable import run_stoppably
 
 #: The most solutions that a certified count lists. Each adds a long clause to the formula.
 MAX_SOLUTIONS = 10_000

@@ -30,8 +30,8 @@ from clausework.trust.export.clausal import projected_variables
 from clausework.trust.export.encoding import job_as_in_a_run, pose
 from clausework.trust.export.posed import Posed, build
 from clausework.trust.naming import encoding_named, full_name
+from clausework.worker.client import run_stoppably
 from clausework.worker.run import Run
-from clausework.worker.stoppable import run_stoppably
 
 _ON_ITS_WORD = "by the solver's word"
 _NONE_IN_BOUND = f"no solution is within the formula's bound, {_ON_ITS_WORD}"

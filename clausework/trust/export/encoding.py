@@ -24,9 +24,9 @@ from clausework.trust.export.clausal import cnf_text, one_line, opb_text, wcnf_t
 from clausework.trust.export.posed import Posed, build
 from clausework.trust.naming import encoding_named, full_name
 from clausework.trust.sizes import shape_of
+from clausework.worker.client import run_stoppably
 from clausework.worker.job import Job
 from clausework.worker.run import Run
-from clausework.worker.stoppable import run_stoppably
 
 T = TypeVar("T")
 

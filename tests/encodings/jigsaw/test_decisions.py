@@ -1,8 +1,7 @@
 import pytest
 
 import clausework
-from clausework.encodings.jigsaw.decisions import tiles_in_order
-from clausework.encodings.jigsaw.layout import Layout
+from clausework.encodings.jigsaw.layout import Layout, tiles_in_order
 from clausework.puzzles.jigsaw.symmetry import anchor
 from tests.support.oracles import jigsaw as oracle
 from tests.support.running import run_here

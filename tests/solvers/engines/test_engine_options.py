@@ -7,7 +7,7 @@ import clausework
 from clausework import Berlekamp, InputError, Nonogram, encoding
 from clausework.experiments.planning.selection import pattern_of, select
 from clausework.methods.names import resolve
-from clausework.solvers.engines.pysat_options import pysat_parameters
+from clausework.solvers.engines.pysat_solvers import pysat_parameters
 from clausework.worker.run import Run
 from tests.solvers.engines.test_budget import pigeons
 from tests.support.oracles import berlekamp as oracle

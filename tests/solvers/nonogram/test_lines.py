@@ -3,8 +3,13 @@ from itertools import product
 import pytest
 
 from clausework.nonogram.textbook import deduce_line
-from clausework.puzzles.nonogram.lines import narrow_by_rules, solve_line
-from clausework.puzzles.nonogram.placements import blocks_of, cells_of, masks_of
+from clausework.puzzles.nonogram.placements import (
+    blocks_of,
+    cells_of,
+    masks_of,
+    narrow_by_rules,
+    solve_line,
+)
 from tests.support.oracles.nonogram import agreed, partial_lines
 
 

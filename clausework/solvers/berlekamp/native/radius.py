@@ -14,7 +14,7 @@ import numpy as np
 
 from clausework.errors import CheckFailed, Undecided
 from clausework.puzzles.berlekamp import Berlekamp
-from clausework.puzzles.berlekamp.hadamard import paley, sylvester
+from clausework.puzzles.berlekamp.generators import paley, sylvester
 from clausework.puzzles.berlekamp.model import format_board
 from clausework.solvers.berlekamp.code import Interval
 from clausework.solvers.berlekamp.native import extension, planning

@@ -9,8 +9,15 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from clausework.puzzles.nonogram import Nonogram
-from clausework.puzzles.nonogram.lines import narrow, narrow_by_rules
-from clausework.puzzles.nonogram.placements import blocks_of, cells_of, masks_of, members, undecided
+from clausework.puzzles.nonogram.placements import (
+    blocks_of,
+    cells_of,
+    masks_of,
+    members,
+    narrow,
+    narrow_by_rules,
+    undecided,
+)
 from clausework.solvers.nonogram.native.board import FRONTIER, Board, Cell
 
 #: What solving a line does: its new state, the crossing lines that change, and for each colour

@@ -7,6 +7,7 @@ from typing import Any
 
 from clausework.errors import ClauseworkError, Undecided
 from clausework.puzzles.nonogram import NonogramSolution
+from clausework.worker import messages
 from clausework.worker.run import Exhausted, Run
 
 Racer = Callable[[], Iterable[NonogramSolution]]
@@ -49,7 +50,7 @@ def race(racers: Sequence[Racer], run: Run) -> Generator[NonogramSolution, None,
 
 def _race(racer: Racer, run: Run, outbox: Any, reports_counters: bool) -> None:
     def send(kind: str, payload: Any) -> None:
-        if kind == "stats" and reports_counters:
+        if kind == messages.STATS and reports_counters:
             outbox.send((kind, payload))
 
     run.send = send

@@ -1,1 +1,0 @@
-"""The encoding of formulas that are puzzles."""

@@ -1,1 +1,0 @@
-"""The choice of an engine for formulas that are puzzles."""
