@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from clausework.errors import CheckFailed, InputError, Unsupported
@@ -35,6 +35,8 @@ class Verification:
 
     valid: bool | None
     reason: str
+    #: What a certificate's proof rests on, beyond the manual's list. The reason names it too.
+    trusts: list[str] = field(default_factory=list, hash=False)
 
     def __bool__(self) -> bool:
         return self.valid is True
@@ -144,7 +146,9 @@ def parse_claim(puzzle: object, data: Any, convention: str | None = None) -> Cla
         count = parse_count(str(data["count"]))
     elif count is None and data.get("exhaustive") is True:
         count = len(solutions)
-    convention = convention_name(puzzle, data.get("convention", convention))
+    if not isinstance(convention := data.get("convention", convention), str | None):
+        raise InputError(f"convention must be a name, not {convention!r}")
+    convention = convention_name(puzzle, convention)
     return Claim(puzzle, status, solutions, convention, count, data.get("method"))
 
 

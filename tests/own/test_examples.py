@@ -45,8 +45,8 @@ def test_answers_and_their_verification(case):
     assert not clausework.verify("p.json", {"status": "counted", "count": str(count + 1)})
     answer["solutions"][0]["chosen"].append("stranger")
     assert "not one of the puzzle's atoms" in clausework.verify("p.json", answer).reason
-    with pytest.raises(clausework.Unsupported, match="there are no certificates for"):
-        clausework.solve("p.json", proof="certificate")
+    assert clausework.solve("p.json", proof="certificate").status == status
+    assert clausework.verify("p.json", "certificate")
 
 
 def test_ganak(case):

@@ -14,7 +14,7 @@ from clausework import Berlekamp, CheckFailed, InputError, Jigsaw, Nonogram, Uns
 from clausework.methods.verification import parse_claim
 from clausework.puzzles.conventions import Convention
 from clausework.puzzles.families import families
-from clausework.trust.certificates.proving import _certificate
+from clausework.trust.certificates.searching import prove
 from clausework.trust.certificates.statement import counterexample_formula, rules
 from clausework.worker.run import Run
 from tests.support.data import DATA, needs_data
@@ -183,7 +183,8 @@ def test_a_forged_formula_is_rejected_although_its_proof_is_valid(stored):
         ({"status": "optimal"}, "no certificate shows optimal"),
         ({"solutions": [{"grid": ["1"]}]}, "the checker rejected"),
         ({"solutions": [{"grid": 7}]}, "damaged"),
-        ({"convention": "grids"}, "damaged"),
+        ({"convention": "boards"}, "damaged"),
+        ({"presses": 1}, "damaged"),
     ],
 )
 def test_a_forged_claim_is_rejected(stored, change, cause):
@@ -215,10 +216,10 @@ def test_a_damaged_a_newer_and_a_missing_manifest(stored):
         clausework.verify(puzzle, folder)
 
 
-def test_a_wrong_answer_gets_no_certificate():
+def test_a_wrong_answer_gets_no_certificate(tmp_path):
     answer = {"status": "unique", "solutions": [{"grid": ["10", "01"]}]}
     with pytest.raises(CheckFailed, match="a SAT solver refutes that"):
-        _certificate(answer, Nonogram([[1], [1]], [[1], [1]]), Run())
+        prove(parse_claim(Nonogram([[1], [1]], [[1], [1]]), answer), None, tmp_path, Run())
 
 
 def test_a_field_that_the_version_does_not_know_is_refused():
@@ -233,14 +234,22 @@ def test_a_field_that_the_version_does_not_know_is_refused():
 def test_what_a_certificate_cannot_show_is_refused_and_no_file_is_lost(tmp_path):
     with pytest.raises(InputError, match="list of solutions"):
         clausework.solve("example:jigsaw", all=True, proof=tmp_path)
-    with pytest.raises(InputError, match="up-to-rotation"):
-        clausework.unique("example:jigsaw", convention="labelled", proof=tmp_path)
     (tmp_path / "puzzle.json").write_text("mine")
     with pytest.raises(InputError, match="would overwrite"):
         clausework.unique("example:jigsaw", proof=tmp_path)
     with pytest.raises(InputError, match="cannot make the folder"):
         clausework.unique("example:jigsaw", proof=tmp_path / "puzzle.json")
     assert (tmp_path / "puzzle.json").read_text() == "mine"
+
+
+def test_uniqueness_is_that_of_the_convention(tmp_path):
+    found = clausework.unique("example:jigsaw", convention="labelled", proof=tmp_path)
+    assert found.status == "multiple"
+    assert clausework.verify("example:jigsaw", tmp_path).reason.startswith("multiple (labelled),")
+    assert clausework.unique("example:jigsaw", proof=tmp_path).status == "unique"
+    answer = json.loads((tmp_path / "solution.json").read_text())
+    forge(tmp_path, "solution.json", json.dumps(answer | {"convention": "labelled"}))
+    assert "stand for 24" in clausework.verify("example:jigsaw", tmp_path).reason
 
 
 def test_the_time_limit_stops_the_prover(tmp_path):

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 import clausework
 from clausework import InputError, Nonogram, Unsupported
+from clausework.puzzles.files.dimacs_writer import dimacs_text
+from clausework.solvers.engines import lrat
 from clausework.solvers.engines.proofs import refutation
 from clausework.trust.certificates import proving
 from clausework.worker.client import Result
@@ -74,15 +76,9 @@ def test_a_count_that_is_stopped_keeps_what_it_had_listed(tmp_path, monkeypatch)
     listing = clausework.count(many, "sat/order", max_conflicts=100, proof=tmp_path)
     assert (listing.reason, listing.solutions) == ("exhausted", ())
     assert listing.learnt["at_least"] > 1
-    monkeypatch.setattr(proving, "run_stoppably", lambda job: Result(None, "timeout"))
+    monkeypatch.setattr(proving, "run_stoppably", lambda *job: Result(None, "timeout"))
     unproved = clausework.count(PERMUTATIONS, proof=tmp_path)
     assert (unproved.status, unproved.count, unproved.learnt["at_least"]) == ("unknown", None, 6)
-
-
-def test_a_family_without_certificates_is_told_what_to_do_instead(tmp_path):
-    with pytest.raises(Unsupported, match=r"no certificates for dimacs, only .*`verify` checks"):
-        clausework.count("example:dimacs", proof=tmp_path / "folder")
-    assert not list(tmp_path.iterdir())
 
 
 def test_the_commands_keep_to_the_certificates_convention(tmp_path):
@@ -103,10 +99,17 @@ def test_stored_counts_verify_for_ever(folder, checker):
 LITERALS = st.integers(1, 6).flatmap(lambda v: st.sampled_from([v, -v]))
 
 
+@pytest.mark.parametrize("engine", lrat.TRACERS)
 @given(st.lists(st.lists(LITERALS, min_size=1, max_size=3), min_size=25, max_size=60))
-def test_the_hints_of_an_lrat_proof_are_unit_in_turn(clauses):
-    if (proof := refutation(clauses)) is None:
-        return
+def test_the_hints_of_an_lrat_proof_are_unit_in_turn(engine, clauses):
+    with lrat.tracing_solver(engine) as solver:
+        for given_so_far, clause in enumerate(clauses):  # as in a descent
+            if not solver.solve([clause[0]]):
+                lrat.note_failed_assumption(solver, given_so_far)
+            solver.add_clause(clause)
+        if solver.solve():
+            return
+        proof = refutation(dimacs_text(6, clauses).encode(), lrat.trace_of(solver))
     known = dict(enumerate(clauses, 1))
     for number, *words, _ in map(str.split, proof.lrat.decode().splitlines()):
         if words[0] == "d":
@@ -154,9 +157,12 @@ def test_only_the_verdict_line_of_cake_lpr_counts(script, valid, tmp_path, monke
 
 
 def test_a_formula_that_is_too_large_does_not_lose_the_answer(tmp_path, monkeypatch):
-    def refuse(job):
+    def refuse(*job):
         raise Unsupported("a certificate's formula is limited")
 
     monkeypatch.setattr(proving, "run_stoppably", refuse)
-    with pytest.raises(Unsupported, match=r"the answer, unproved, is '.*6.*': a certificate's"):
-        clausework.count(PERMUTATIONS, "sat/order", proof=tmp_path)
+    counted = clausework.count(PERMUTATIONS, "sat/order", proof=tmp_path)
+    assert (counted.status, counted.reason) == ("unknown", "a certificate's formula is limited")
+    assert (counted.learnt["unproved"], counted.learnt["at_least"]) == ("counted", 6)
+    best = clausework.solve("example:berlekamp", proof=tmp_path)
+    assert (best.learnt["unproved"], best.solutions[0].lit) == ("optimal", 1)

@@ -4,6 +4,7 @@ import os
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import IO, Any, NamedTuple
 
 #: The versions that can write one.
@@ -50,7 +51,7 @@ class Numbering:
 
 
 def tracing_solver(engine: str = TRACERS[0], trace: IO[bytes] | None = None) -> Any:
-    """A PySAT solver for `trace_of`. Give it all its clauses before it first solves.
+    """A PySAT solver for `trace_of`. `steps` needs it to get all clauses before it solves.
 
     It writes into `trace`, and closes that in the end, or else into a file without a name.
     """
@@ -78,6 +79,29 @@ def flush(solver: Any) -> None:
     import pysolvers
 
     pysolvers.flushpr(solver.solver.prfp)
+
+
+def note_failed_assumption(solver: Any, clause_count: int) -> None:
+    """For `derivations`: CaDiCaL has just spent a number on a clause that it does not write."""
+    flush(solver)
+    os.write(solver.solver.prfile.fileno(), b"%d skip 0\n" % clause_count)
+
+
+def derivations(trace: Iterable[bytes], numbering: Numbering) -> Iterator[bytes]:
+    """The lines that derive a clause, up to the empty one. Clauses may come between searches."""
+    numbers = 0
+    for line in takewhile(lambda line: line.endswith(b" 0\n"), trace):
+        first, second, _ = line.split(b" ", 2)
+        if second == b"d":
+            continue
+        numbers += 1
+        if second == b"skip":
+            numbering.derive(b"%d" % (int(first) + numbers))
+            continue
+        numbering.derive(first)
+        yield line
+        if second == b"0":
+            return
 
 
 def trace_of(solver: Any) -> IO[bytes]:

@@ -8,12 +8,11 @@ import importlib
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from clausework.errors import CheckFailed, ClauseworkError, InputError, Undecided, unknown_name
-from clausework.puzzles.files.dimacs_writer import dimacs_clause
 from clausework.solvers.engines import lrat
 from clausework.solvers.engines.programs import last_words, run_program, scratch_file
 
@@ -37,24 +36,44 @@ class Refutation(NamedTuple):
     lrat: bytes
 
 
-def refutation(clauses: Sequence[Sequence[int]]) -> Refutation | None:
-    """None if the clauses, of which none is empty, have a model."""
-    with lrat.tracing_solver() as solver:
-        for clause in clauses:
-            solver.add_clause(clause)
-        if solver.solve():
-            return None
-        live, last = dict(enumerate(clauses, 1)), len(clauses)
-        drat, hinted = bytearray(), bytearray()
-        for step in lrat.steps(lrat.trace_of(solver), len(clauses)):
-            if isinstance(step, lrat.Derived):
-                last, live[step.number] = step.number, step.literals
-                drat += f"{dimacs_clause(step.literals)}\n".encode()
-                hinted += f"{dimacs_clause([last, *step.literals, 0, *step.hints])}\n".encode()
-            else:
-                drat += "".join(f"d {dimacs_clause(live.pop(n))}\n" for n in step.numbers).encode()
-                hinted += f"{last} d {dimacs_clause(step.numbers)}\n".encode()
-    return Refutation(bytes(drat), bytes(hinted))
+def refutation(formula: bytes, trace: Iterable[bytes]) -> Refutation:
+    """The steps of CaDiCaL's trace that the empty clause needs. The formula has no comments.
+
+    A derived clause is deleted after its last use. The solver's own deletions would not do, since
+    an incremental one takes some of them back.
+    """
+    clause_count = formula.count(b"\n") - 1
+    if (empty := formula.find(b"\n0\n")) >= 0:  # CaDiCaL then writes nothing
+        number = formula.count(b"\n", 0, empty + 1)
+        return Refutation(b"0\n", b"%d 0 %d 0\n" % (clause_count + 1, number))
+    derived = list(lrat.derivations(trace, numbering := lrat.Numbering(clause_count)))
+    if not derived or derived[-1].split()[1] != b"0":
+        raise Undecided("the solver's proof is cut short; the disk may be full")
+    return _trimmed(derived, numbering)
+
+
+def _trimmed(derived: list[bytes], numbering: lrat.Numbering) -> Refutation:
+    """From the last step backwards, so that a hint's first appearance is its last use."""
+    goal = derived[-1].partition(b" ")[0]
+    needed = {goal: b"%d" % numbering(goal)}
+    literals_of = dict(line[: line.index(b" 0 ") + 2].split(b" ", 1) for line in derived)
+    drat, hinted = [], []
+    while derived:
+        first, _, rest = derived.pop().partition(b" ")
+        if first not in needed:
+            continue
+        literals = literals_of[first]
+        hints = rest[len(literals) :].split()[:-1]
+        last_used = sorted(hint for hint in set(hints) if hint not in needed)
+        needed.update((hint, b"%d" % numbering(hint)) for hint in last_used)
+        spent = [hint for hint in last_used if hint in literals_of]
+        if spent and first != goal:
+            hinted.append(b" ".join([needed[first], b"d", *map(needed.__getitem__, spent), b"0\n"]))
+            # Checkers differ in what the deletion of a unit means.
+            drat += (b"d %b\n" % literals_of[n] for n in spent if literals_of[n].count(b" ") > 1)
+        hinted.append(b" ".join([needed[first], literals, *map(needed.__getitem__, hints), b"0\n"]))
+        drat.append(literals + b"\n")
+    return Refutation(b"".join(reversed(drat)), b"".join(reversed(hinted)))
 
 
 def installed_checkers(name: str | None) -> list[Checker]:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from clausework.errors import CheckFailed, InputError
@@ -14,8 +14,8 @@ from clausework.trust.certificates.statement import VERSION
 
 MANIFEST = "certificate.json"
 PUZZLE, SOLUTION, FORMULA = "puzzle.json", "solution.json", "formula.cnf"
-DRAT, LRAT = "proof.drat", "proof.lrat"
-_FILES = (PUZZLE, SOLUTION, FORMULA, DRAT, LRAT)
+RECIPE, DRAT, LRAT = "encoding.json", "proof.drat", "proof.lrat"
+_FILES = (PUZZLE, SOLUTION, RECIPE, FORMULA, DRAT, LRAT)
 _FORMAT = "clausework-certificate"
 
 
@@ -50,10 +50,10 @@ def store(folder: Path, files: Mapping[str, bytes]) -> None:
         save_inside(folder, name, content)
 
 
-def load(folder: Path) -> tuple[int, dict[str, bytes]]:
+def load(folder: Path, names: Iterable[str] = _FILES) -> tuple[int, dict[str, bytes]]:
     """The version, and the files as they were written. Raises `CheckFailed` if one was changed."""
     version, checksums = _read_manifest(folder)
-    files = {name: _read(folder / name) for name in _FILES if name in checksums}
+    files = {name: _read(folder / name) for name in names if name in checksums}
     for name, content in files.items():
         if _checksum(content) != checksums[name]:
             raise CheckFailed(f"{name} was changed after the certificate was written")

@@ -1,0 +1,207 @@
+"""How the formula of an encoding was built for a certificate, and building it again.
+
+A stored recipe may be forged. So it only chooses among the encodings that the caller has loaded,
+and among the values of their options. It names no engine, simplifier, program or path.
+"""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from importlib import metadata
+from itertools import chain
+from typing import Any, Self
+
+from clausework.encodings.frozen_v3 import Additions
+from clausework.encodings.pinning import Defaults, Pins
+from clausework.encodings.registry import Encoded, encodings
+from clausework.errors import CheckFailed, InputError
+from clausework.methods.formula_method import FormulaMethod
+from clausework.methods.method import Method, format_options, own_values
+from clausework.options import Option
+from clausework.puzzles.families import Family, family_named
+from clausework.puzzles.solutions import Solution
+from clausework.puzzles.validation import items, whole_number
+from clausework.registry import load_entry_points
+
+#: They write some of the builder's clauses.
+LIBRARIES = ("python-sat",)
+
+
+@dataclass
+class Recipe:
+    #: Only its encoding matters.
+    encoding: FormulaMethod
+    #: Every option of the encoding's own, with those at their defaults.
+    options: Mapping[str, Any]
+    #: What defaults chose within the builder.
+    defaults: Pins = field(default_factory=dict)
+    libraries: Mapping[str, str] = field(default_factory=dict)
+    #: The costs that the search set out to undercut, down to the least.
+    costs: list[int] = field(default_factory=list)
+    #: The solutions that have a blocking clause.
+    excluded: list[Solution] = field(default_factory=list)
+    #: Whether the formula asks only for a cheaper solution.
+    only_cheaper: bool = False
+
+    @classmethod
+    def of(cls, method: FormulaMethod) -> Self:
+        encoding = method.encoding
+        defaults = {name: option.default for name, option in encoding.options.items()}
+        options = defaults | own_values(encoding.function, method.values)
+        return cls(method, options, libraries=installed_libraries())
+
+    def build(self, puzzle: object) -> Encoded:
+        with Defaults(self.defaults).in_force():
+            return self.encoding.encoding.build(puzzle, self.options)
+
+    def trusts(self) -> list[str]:
+        """The encoding, unless it only copies the puzzle, and its options beside the defaults."""
+        method = self.encoding
+        known = method.encoding.options
+        changed = {n: value for n, value in self.options.items() if value != known[n].default}
+        named = [method.base] if method.base != family_named(method.family).verbatim else []
+        return [*named, *(format_options({name: changed[name]})[1:] for name in sorted(changed))]
+
+    def to_bytes(self) -> bytes:
+        data = vars(self) | {
+            "encoding": self.encoding.base,
+            "excluded": [solution.to_json() for solution in self.excluded],
+        }
+        return f"{json.dumps(data)}\n".encode()
+
+    @classmethod
+    def from_json(cls, data: Any, family: Family, named: Method | None) -> Self:
+        """`named` is the method that the caller expects, if any.
+
+        Raises `InputError` if the caller must load or name something, and else `CheckFailed`.
+        """
+        match data:
+            case {
+                "encoding": str(name),
+                "options": dict(options),
+                "defaults": dict(defaults),
+                "libraries": dict(libraries),
+                "costs": list(costs),
+                "excluded": list(excluded),
+                "only_cheaper": bool(only_cheaper),
+            } if len(data) == len(fields(cls)):
+                pass
+            case _:
+                raise CheckFailed("the certificate is damaged: its recipe has the wrong form")
+        method = _loaded(name, family, named)
+        options = {n: _value(method, n, value, named) for n, value in options.items()}
+        try:
+            costs = [whole_number(each, "a cost") for each in costs]
+            defaults = {subject: _runs(runs) for subject, runs in defaults.items()}
+            if not all(isinstance(entry, Mapping) for entry in excluded):
+                raise InputError("each solution is a JSON object")
+            excluded = list(map(family.solution.from_json, excluded))
+            if only_cheaper and not costs:
+                raise InputError("there is no cost to undercut")
+        except InputError as error:
+            raise CheckFailed(f"the certificate is damaged: {error}") from None
+        return cls(method, options, defaults, libraries, costs, excluded, only_cheaper)
+
+
+def installed_libraries() -> dict[str, str]:
+    return {name: metadata.version(name) for name in LIBRARIES}
+
+
+def sat_encodings(family: Family) -> dict[str, FormulaMethod]:
+    """Those that a certificate can rest on, in the order of their registration."""
+    load_entry_points()
+    found = {f"sat/{each.name}": each for each in encodings(family.name) if each.kind == "sat"}
+    names = [family.verbatim] if family.verbatim else found
+    return {name: FormulaMethod.of(found[name]) for name in names}
+
+
+def _loaded(name: str, family: Family, named: Method | None) -> FormulaMethod:
+    known = sat_encodings(family)
+    if name not in known and family.verbatim:
+        raise CheckFailed(f"the certificate rests on {name!r}, and not on the file itself")
+    if name not in known:
+        cause = f"the certificate rests on the encoding {name!r}, which is not loaded"
+        raise InputError(f"{cause}; name its file with --plugin")
+    if named is not None and named.base in known and named.base != name:
+        raise InputError(f"the certificate rests on the encoding {name}, not {named.base}")
+    return known[name]
+
+
+def _value(method: FormulaMethod, name: str, stored: Any, named: Method | None) -> Any:
+    """Free text could be a path or a program, unless the plug-in or the caller has it too."""
+    function = method.encoding.function
+    option: Option | None = method.encoding.options.get(name)
+    if option is None:
+        raise CheckFailed(f"the certificate sets {name!r}, which is no option of {method.base}")
+    try:
+        value = None if stored is None else option.parse(stored)
+    except InputError as error:
+        raise CheckFailed(f"the certificate does not fit {method.base}: {error}") from None
+    given = own_values(function, named.values) if named else {}
+    words = (option.default, given.get(name), *option.choices)
+    constants = _constants(getattr(function, "__code__", None))
+    if isinstance(value, str) and value not in chain(words, constants):
+        spelt = format_options({name: value})
+        cause = f"the certificate sets {option.name} to {value!r}, which is not among its choices"
+        raise InputError(f"{cause}; to accept that, pass --method {method.base + spelt!r}")
+    return value
+
+
+def _constants(code: Any) -> Iterator[Any]:
+    """Those that a function's own text has."""
+    inner = code if isinstance(code, tuple | frozenset) else getattr(code, "co_consts", ())
+    for constant in inner:
+        yield constant
+        yield from _constants(constant)
+
+
+def _runs(runs: Any) -> list[tuple[Any, int]]:
+    pairs = [items(run, "a stored choice") for run in items(runs, "the stored choices")]
+    if any(len(pair) != 2 or whole_number(pair[1], "a count", 1) >= 2**63 for pair in pairs):
+        raise InputError("each stored choice is a pair of a name and a count")
+    return [(pair[0], int(pair[1])) for pair in pairs]
+
+
+class Refutable:
+    """An encoding's formula and what a certificate adds to it, in the order of these methods."""
+
+    def __init__(self, encoded: Encoded) -> None:
+        self.formula, self.decoder = encoded
+        objective = self.formula.weighted_objective
+        self.added = Additions(self.formula.variable_count, objective.terms, objective.least)
+        self.costs: list[int] = []
+
+    @property
+    def variable_count(self) -> int:
+        return self.added.variable_count
+
+    def clauses(self) -> Iterator[Sequence[int]]:
+        return chain(self.formula.clauses(), self.added.clauses)
+
+    def undercut(self, cost: int) -> None:
+        """From here on, a model in which `added.cheaper` holds costs less than that."""
+        if not self.costs:
+            self.added.count_up_to(cost)
+        self.costs.append(cost)
+        self._limit(cost - 1, unless=[-self.added.cheaper])
+
+    def keep_within_least_cost(self) -> None:
+        if self.costs:
+            self._limit(self.costs[-1], unless=[])
+
+    def exclude(self, solution: Solution) -> None:
+        self.decoder.rules.require(solution)
+        if (literals := self.decoder.literals(solution)) is not None:
+            self.added.exclude(literals)
+
+    def require_cheaper(self) -> None:
+        self.added.clauses.append([self.added.cheaper])
+
+    def _limit(self, cost: int, unless: list[int]) -> None:
+        """The encoding's bound clauses hold for every bound from the optimum upwards."""
+        self.added.limit(cost, unless)
+        if self.formula.bound_groups:
+            written = self.formula.continued(self.variable_count)
+            self.formula.write_bound_clauses(written, cost)
+            self.added.variable_count = written.variable_count
+            self.added.clauses += ([*unless, *clause] for clause in written.clauses())
