@@ -7,6 +7,7 @@ the parameter `fill_order`.
 
 import inspect
 import math
+import re
 import typing
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -56,6 +57,15 @@ class Option:
 def spell(value: object) -> str:
     """A value as it is written in a method's name."""
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def slug(group: str) -> str:
+    """A group's name as it is written in a method's.
+
+    >>> slug("Forbidden colours (Heule's)")
+    'forbidden-colours-heule-s'
+    """
+    return re.sub(r"[\W_]+", "-", group.lower()).strip("-")
 
 
 def options_of(function: Callable[..., Any], arguments: int = 0) -> dict[str, Option]:

@@ -1,20 +1,23 @@
-"""Circuits that add up an objective, so that one literal can keep it within a bound.
+"""An objective, and circuits that add it up so that one literal can keep it within a bound.
 
     equal weights     a totalizer (Bailleux and Boufkhad, 2003), as PySAT builds it
     few distinct sums a generalised totalizer (Joshi, Martins and Manquinho, 2015)
     any others        binary adders (Warners, 1998), whose size grows with the weights' digits
 
-A counter excludes no model by itself. Its variables are not determined by the objective's.
+An integer on order variables is such a sum already. A counter excludes no model by itself, and
+its variables are not determined by the objective's. Linear constraints use the same circuits.
 """
 
 from bisect import bisect_right
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
-from itertools import combinations, pairwise, product
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, combinations, pairwise, product
 from math import gcd
+from typing import NamedTuple
 
-from clausework.encodings.formula import Formula
-from clausework.encodings.objective import Objective
+from clausework.encodings.formula import Formula, Model
+from clausework.encodings.integers import Integer
 
 #: Adders propagate less, so they take over only from a generalised totalizer of more clauses.
 MAX_GENERALISED_CLAUSES = 250_000
@@ -23,6 +26,78 @@ MAX_GENERALISED_CLAUSES = 250_000
 _Limit = Callable[[Formula, int], int]
 #: A literal and its weight.
 _Term = tuple[int, int]
+
+
+class Share(NamedTuple):
+    """The literals at those places of an objective add up to `weight * integer`, less its least."""
+
+    weight: int
+    integer: Integer
+    places: range
+    #: Whether each of them implies the one before.
+    is_ordered: bool
+
+
+@dataclass
+class Objective:
+    """A model costs `least`, plus the weights of the literals that hold in it.
+
+    Weights are positive. A literal may be repeated, or stand beside its negative.
+
+    >>> Objective().plus([1, 2, 3], [4, 0, -5])
+    Objective(literals=[1, -3], weights=[4, 5], least=-5)
+    """
+
+    literals: list[int] = field(default_factory=list)
+    weights: list[int] = field(default_factory=list)
+    least: int = 0
+    integers: list[Share] = field(default_factory=list, repr=False)
+
+    def plus(self, literals: Iterable[int], weights: Iterable[int]) -> "Objective":
+        """Add terms of any weight, in place."""
+        for literal, weight in zip(literals, weights, strict=True):
+            if weight:
+                self.literals.append(literal if weight > 0 else -literal)
+                self.weights.append(abs(weight))
+                self.least += min(weight, 0)
+        return self
+
+    @property
+    def terms(self) -> Iterator[tuple[int, int]]:
+        """Each literal with its weight."""
+        return zip(self.literals, self.weights, strict=True)
+
+    @property
+    def greatest(self) -> int:
+        """No model costs more."""
+        return self.least + sum(self.weights)
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether the cost is other than the number of literals that hold."""
+        return self.least != 0 or any(weight != 1 for weight in self.weights)
+
+    def merged(self) -> Counter[int]:
+        """The whole weight of each literal."""
+        weights: Counter[int] = Counter()
+        for literal, weight in self.terms:
+            weights[literal] += weight
+        return weights
+
+    def cost(self, model: Model) -> int:
+        return self.least + sum(weight for literal, weight in self.terms if model[literal])
+
+    def summands(self) -> list[dict[int, int]]:
+        """Each has, for its ascending values above 0, a literal that holds when it reaches that."""
+        ordered = [share.places for share in self.integers if share.is_ordered and share.places]
+        theirs = set().union(*ordered)
+        single = [{w: x} for place, (x, w) in enumerate(self.terms) if place not in theirs]
+        return single + [
+            dict(
+                zip(accumulate(self.weights[p] for p in own), self.literals[own[0] :], strict=False)
+            )
+            for own in ordered
+        ]
 
 
 class CostCounter:
@@ -38,17 +113,21 @@ class CostCounter:
     def __init__(self, cnf: Formula, objective: Objective, highest: int) -> None:
         self._objective = objective
         self._unit = gcd(*objective.weights) or 1
-        terms = [(literal, weight // self._unit) for literal, weight in objective.terms]
         most = max(0, self._in_units(min(highest, objective.greatest)))
-        if len(set(objective.weights)) <= 1:
+        if len(set(objective.weights)) <= 1 and not any(s.is_ordered for s in objective.integers):
             self._limit = _totalizer(cnf, objective.literals, most)
             return
         # Any weight beyond the highest bound does as much as the least such weight.
-        terms = sorted(((x, min(weight, most + 1)) for x, weight in terms), key=lambda t: t[1])
-        if _has_few_sums([weight for _, weight in terms], most):
-            self._limit = _generalised_totalizer(cnf, terms, most)
+        summands = [
+            dict(sorted({min(w // self._unit, most + 1): own[w] for w in reversed(own)}.items()))
+            for own in objective.summands()
+        ]
+        summands.sort(key=max)
+        if summands and _has_few_sums(summands, most):
+            self._limit = _generalised_totalizer(cnf, summands, most)
         else:
-            self._limit = adders(cnf, terms)
+            terms = [(x, min(weight // self._unit, most + 1)) for x, weight in objective.terms]
+            self._limit = adders(cnf, sorted(terms, key=lambda term: term[1]))
 
     def _in_units(self, cost: int) -> int:
         return (cost - self._objective.least) // self._unit
@@ -82,8 +161,8 @@ def _merged_sums(left: Iterable[int], right: Iterable[int], most: int) -> set[in
     return {min(a + b, most + 1) for a, b in product((0, *left), (0, *right))} - {0}
 
 
-def _has_few_sums(weights: Sequence[int], most: int) -> bool:
-    parts, clauses = deque({weight} for weight in weights), 0
+def _has_few_sums(summands: Iterable[Iterable[int]], most: int) -> bool:
+    parts, clauses = deque(set(summand) for summand in summands), 0
     while len(parts) > 1:
         left, right = parts.popleft(), parts.popleft()
         clauses += (len(left) + 1) * (len(right) + 1) - 1
@@ -93,18 +172,23 @@ def _has_few_sums(weights: Sequence[int], most: int) -> bool:
     return True
 
 
-def _generalised_totalizer(cnf: Formula, terms: Sequence[_Term], most: int) -> _Limit:
-    """Each part has a literal for each sum, which holds if its true terms can make that sum."""
-    parts = deque({weight: literal} for literal, weight in terms)
+def partial_sum(
+    cnf: Formula, left: dict[int, int], right: dict[int, int], most: int
+) -> dict[int, int]:
+    """By ascending sum, a literal that holds if true literals of the two can make that sum."""
+    both = {total: cnf.variable() for total in sorted(_merged_sums(left, right, most))}
+    cnf.extend([-x, both[a]] for part in (left, right) for a, x in part.items())
+    cnf.extend(
+        [-x, -y, both[min(a + b, most + 1)]]
+        for (a, x), (b, y) in product(left.items(), right.items())
+    )
+    return both
+
+
+def _generalised_totalizer(cnf: Formula, summands: Iterable[dict[int, int]], most: int) -> _Limit:
+    parts = deque(summands)
     while len(parts) > 1:
-        left, right = parts.popleft(), parts.popleft()
-        both = {total: cnf.variable() for total in sorted(_merged_sums(left, right, most))}
-        cnf.extend([-x, both[a]] for part in (left, right) for a, x in part.items())
-        cnf.extend(
-            [-x, -y, both[min(a + b, most + 1)]]
-            for (a, x), (b, y) in product(left.items(), right.items())
-        )
-        parts.append(both)
+        parts.append(partial_sum(cnf, parts.popleft(), parts.popleft(), most))
     sums, reached = list(parts[0]), list(parts[0].values())
     cnf.extend([-higher, lower] for lower, higher in pairwise(reached))
     return lambda cnf, bound: -reached[bisect_right(sums, bound)]

@@ -11,12 +11,15 @@ from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any, Self, TypeVar
 
 from clausework.errors import ClauseworkError, Unsupported, unknown_name
 
 K = TypeVar("K", bound=Hashable)
 
+#: For `add_folded`: a literal that always holds. Its negative never does.
+ALWAYS = 1 << 40
 _BATCH_LITERALS = 1 << 15
 # Our copy and CaDiCaL's together, with its watch lists.
 _BYTES_PER_CLAUSE, _BYTES_PER_LITERAL, _BYTES_PER_VARIABLE = 80, 8, 250
@@ -36,17 +39,17 @@ class Group:
     literals: "array[int]" = field(default_factory=lambda: array("i"))
     #: The variables that were made within its blocks.
     made: list[range] = field(default_factory=list, compare=False)
+    #: The places of the clauses that recorded constraints wrote.
+    derived: list[range] = field(default_factory=list, compare=False)
 
     def __iter__(self) -> Iterator[list[int]]:
-        rest: list[int] = []
-        for offset in range(0, len(self.literals), _BATCH_LITERALS):
-            batch = rest + self.literals[offset : offset + _BATCH_LITERALS].tolist()
-            start, find = 0, batch.index
-            for _ in range(batch.count(0)):
-                end = find(0, start)
-                yield batch[start:end]
-                start = end + 1
-            rest = batch[start:]
+        clause: list[int] = []
+        for literal in islice(self.literals, len(self.literals)):  # it may grow meanwhile
+            if literal:
+                clause.append(literal)
+            else:
+                yield clause
+                clause = []
 
 
 class Model:
@@ -76,7 +79,7 @@ class Formula:
     around_group: Callable[[str], AbstractContextManager[None]] | None = None
 
     def __init__(self, *, strict: bool = False, memory_bytes: int | None = None) -> None:
-        self.variable_count = 0
+        self._variables = 0
         self._memory_bytes = memory_bytes
         self._batch_literals = 0 if strict else _BATCH_LITERALS
         self._groups: dict[str, Group] = {}
@@ -85,12 +88,24 @@ class Formula:
         self._batch_clauses = 0
         self._names: list[tuple[int, str, Sequence[Any]]] = []
 
+    def finish(self) -> None:
+        """Write the constraints that still wait. Whatever reads the formula does this first."""
+
+    @property
+    def variable_count(self) -> int:
+        self.finish()
+        return self._variables
+
+    @variable_count.setter
+    def variable_count(self, count: int) -> None:
+        self._variables = count
+
     def variable(self, name: str | None = None) -> int:
         """A new variable."""
-        self.variable_count += 1
+        self._variables += 1
         if name is not None:
-            self._names.append((self.variable_count, name, [()]))
-        return self.variable_count
+            self._names.append((self._variables, name, [()]))
+        return self._variables
 
     def variables(self, name: str, keys: Iterable[K]) -> dict[K, int]:
         """A new variable for each key, named `name[key]`."""
@@ -100,11 +115,11 @@ class Formula:
 
     def block(self, name: str, keys: Sequence[Any]) -> range:
         """Like `variables`, as a range of consecutive numbers that follow the keys."""
-        first = self.variable_count + 1
-        self.variable_count += len(keys)
+        first = self._variables + 1
+        self._variables += len(keys)
         if len(keys):
             self._names.append((first, name, keys))
-        return range(first, self.variable_count + 1)
+        return range(first, self._variables + 1)
 
     def named(self, name: str, default: dict[Any, int] | None = None) -> dict[Any, int]:
         """The variables that were last made under that name, by key.
@@ -129,8 +144,9 @@ class Formula:
         if variable - first >= len(keys):
             return None
         key = keys[variable - first]
-        indices = ",".join(map(str, key)) if isinstance(key, tuple) else str(key)
-        return f"{name}[{indices}]" if indices else name
+        if name.endswith("="):  # an integer's, as in `x<=3`
+            return f"{name}{key}"
+        return indexed(name, key)
 
     def add(self, clause: Iterable[int]) -> None:
         """At least one of these literals holds."""
@@ -160,15 +176,53 @@ class Formula:
             self.checked_literal(highest)
         if literals and literals[-1]:
             raise BadLiteral("the last clause does not end with 0")
-        group = self._groups.setdefault(self._group.name, self._group)
+        group = self._stored_group
         group.literals += literals
         group.clauses += literals.count(0)
+
+    def add_folded(self, clauses: Iterable[Sequence[int]]) -> None:
+        """Add clauses that may have `ALWAYS` or its negative."""
+        self.extend(
+            [literal for literal in clause if literal != -ALWAYS] if -ALWAYS in clause else clause
+            for clause in clauses
+            if ALWAYS not in clause
+        )
+
+    def add_columns(self, shared: Sequence[int], *columns: Sequence[int]) -> None:
+        """A clause for each row of the columns, with the shared literals. None is checked."""
+        self._store_batch()
+        width, group = len(shared) + len(columns) + 1, self._stored_group
+        flat = [*shared, *[0] * (len(columns) + 1)] * len(columns[0])
+        for place, column in enumerate(columns, len(shared)):
+            flat[place::width] = column
+        group.literals.fromlist(flat)
+        group.clauses += len(columns[0])
+
+    def add_dimacs(self, text: str, first: Sequence[int]) -> None:
+        """A library's formula, whose first variables are these literals. The others are new."""
+        self._store_batch()
+        start, group = text.index("\n"), self._stored_group
+        *_, variables, clauses = text[:start].split()
+        new = range(self._variables + 1, self._variables + 1 + int(variables) - len(first))
+        self._variables += len(new)
+        ours = {"0": 0}
+        for number, literal in enumerate([*first, *new], 1):
+            ours[str(number)], ours[str(-number)] = literal, -literal
+        while start < len(text):
+            end = text.find("\n", start + _BATCH_LITERALS) + 1 or len(text)
+            group.literals.fromlist(list(map(ours.__getitem__, text[start:end].split())))
+            start = end
+        group.clauses += int(clauses)
+
+    @property
+    def _stored_group(self) -> Group:
+        return self._groups.setdefault(self._group.name, self._group)
 
     @contextmanager
     def group(self, name: str, *, redundant: bool = False) -> Iterator[None]:
         """Put the clauses of the block into the group of that name."""
         self._store_batch()
-        outer, first = self._group, self.variable_count + 1
+        outer, first = self._group, self._variables + 1
         self._group = self._groups.setdefault(name, Group(name, redundant))
         if self.around_group is None:
             yield
@@ -177,13 +231,14 @@ class Formula:
                 yield
                 self._store_batch()
         self._store_batch()
-        if first <= self.variable_count:
-            self._group.made.append(range(first, self.variable_count + 1))
+        if first <= self._variables:
+            self._group.made.append(range(first, self._variables + 1))
         self._group = outer
 
     @property
     def groups(self) -> list[Group]:
         """The groups that hold a clause."""
+        self.finish()
         self._store_batch()
         return [group for group in self._groups.values() if group.clauses]
 
@@ -192,8 +247,7 @@ class Formula:
         return sum(group.clauses for group in self.groups)
 
     def clauses(self) -> Iterator[list[int]]:
-        for group in self.groups:
-            yield from group
+        return chain.from_iterable(self.groups)
 
     def expect(self, clauses: int, literals: int | None = None, variables: int = 0) -> None:
         """Refuse, before building it, a formula of about that size if it cannot fit in memory."""
@@ -222,7 +276,7 @@ class Formula:
         literal = operator.index(value)
         if literal == 0:
             raise BadLiteral("0 is not a literal; variables count from 1")
-        if abs(literal) > self.variable_count:
+        if abs(literal) > self._variables:
             raise BadLiteral(f"variable {abs(literal)} was never made")
         return literal
 
@@ -239,11 +293,16 @@ class Formula:
             self.checked_literal(next((value for value in batch if value is False), 0))
         if highest := max(max(distinct), -min(distinct)):
             self.checked_literal(highest)
-        group = self._groups.setdefault(self._group.name, self._group)
+        group = self._stored_group
         group.literals.fromlist(batch)
         group.clauses += self._batch_clauses
         batch.clear()
         self._batch_clauses = 0
+
+
+def indexed(name: str, key: object) -> str:
+    indices = ",".join(map(str, key)) if isinstance(key, tuple) else str(key)
+    return f"{name}[{indices}]" if indices else name
 
 
 def _physical_memory_bytes() -> int:

@@ -10,7 +10,7 @@ Bound clauses only prune. They are no part of the formula until a bound is given
 import copy
 from array import array
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -90,19 +90,36 @@ class PartedFormula(Formula):
         """
         if self._open_part:
             raise InputError("a part cannot lie within another")
-        self._store_batch()
-        common, outer, first_decision = self._groups, self._group, len(self.decision_order or ())
-        had_true = "true" in vars(self)
+        first_decision = len(self.decision_order or ())
         part = Part(name := str(name), self.block("part", [name])[0], {})
-        self._open_part, self._groups = part, part.groups
-        self._group = Group(outer.name, outer.redundant)
-        yield
-        self._store_batch()
-        self._open_part, self._groups, self._group = None, common, outer
-        if not had_true:  # its clause lies in this part
-            vars(self).pop("true", None)
+        with self._in_part(part):
+            yield
         part.decisions = range(first_decision, len(self.decision_order or ()))
         self.parts = (*self.parts, part)
+
+    @contextmanager
+    def _in_part(self, part: Part | None) -> Iterator[None]:
+        """Write into a part, or outside all, wherever the formula is being written."""
+        self._store_batch()
+        was_open, groups, group = self._open_part, self._groups, self._group
+        # The clause of the constant `true` holds only in the part in which it was written.
+        true = vars(self).pop("true", None) if was_open else vars(self).get("true")
+        if was_open is None:
+            self._common_groups = groups
+        self._open_part, self._groups = part, part.groups if part else self._common_groups
+        self._group = Group(group.name, group.redundant)
+        yield
+        self._store_batch()
+        self._open_part, self._groups, self._group = was_open, groups, group
+        vars(self).pop("true", None)
+        if true:
+            vars(self)["true"] = true
+
+    @contextmanager
+    def _within(self, part: Part | None, group: str, redundant: bool) -> Iterator[None]:
+        in_part = nullcontext() if part is self._open_part else self._in_part(part)
+        with in_part, self.group(group, redundant=redundant):
+            yield
 
     def on_bound(self, write: Callable[[Self, int], object]) -> None:
         """Have `write(cnf, bound)` add clauses whenever a cost of at most `bound` is sought.
@@ -141,6 +158,7 @@ class PartedFormula(Formula):
         def kept(own: dict[str, Group]) -> dict[str, Group]:
             return {name: group for name, group in own.items() if name not in groups}
 
+        self.finish()
         self._store_batch()
         reduced = copy.copy(self)
         reduced._groups = kept(self._groups)
@@ -155,6 +173,7 @@ class PartedFormula(Formula):
         return set(map(abs, set().union(*own))) - {0}
 
     def _unjoined(self) -> list[Group]:
+        self.finish()
         self._store_batch()
         return [g for own in (self._groups, *(p.groups for p in self.parts)) for g in own.values()]
 
@@ -162,7 +181,8 @@ class PartedFormula(Formula):
         """A formula that can grow without changing this one."""
         twin = self.without(())
         twin._groups = {
-            n: replace(g, literals=g.literals[:], made=g.made[:]) for n, g in self._groups.items()
+            n: replace(g, literals=g.literals[:], made=g.made[:], derived=g.derived[:])
+            for n, g in self._groups.items()
         }
         twin._group = twin._groups.get(self._group.name, Group(self._group.name))
         twin._batch, twin._names = [], list(self._names)
@@ -192,6 +212,8 @@ class PartedFormula(Formula):
         alone.parts = ()
         for name, group in part.groups.items():
             whole = alone._groups.setdefault(name, Group(name, group.redundant))
+            start = whole.clauses
+            whole.derived += [range(start + r.start, start + r.stop) for r in group.derived]
             whole.literals += group.literals
             whole.clauses += group.clauses
         with alone.group(CHOICE_OF_PART):
@@ -217,6 +239,7 @@ class PartedFormula(Formula):
         before = rule.owner.variable_count, rule.owner.clause_count
         try:
             rule.write(written, bound)
+            written.finish()
             if (rule.owner.variable_count, rule.owner.clause_count) != before:
                 raise InputError("a function for on_bound must write into the builder that it gets")
             if written.parts or written._bound_rules or getattr(written, "minimises", False):

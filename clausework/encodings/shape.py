@@ -73,6 +73,15 @@ def group_sizes(formula: Builder) -> dict[str, dict[str, int]]:
     }
 
 
+def chosen_encodings(formula: Builder) -> list[dict[str, Any]]:
+    """How often each encoding was used, by kind of constraint and by group or block."""
+    formula.finish()
+    return [
+        {"kind": kind, "in": scope, "encoding": name, "count": count}
+        for (kind, scope, name), count in sorted(formula.chosen.items())
+    ]
+
+
 def primal_graph(formula: Builder) -> Any:
     graph = networkx.Graph()
     for clause in formula.clauses():

@@ -2,8 +2,8 @@
 
 from collections import deque
 
-from clausework.encodings.builder import Builder
-from clausework.encodings.counters import CostCounter
+from clausework.encodings.builder import LIMITS, Builder
+from clausework.encodings.constraints.kinds import AUTO
 
 #: The keys beside `variables` and `clauses`, in order.
 SHARED_COLUMNS = ("shared_variables", "shared_clauses")
@@ -15,6 +15,8 @@ def size_of(formula: Builder, *, brief: bool = False) -> dict[str, int]:
     """The shared part is among the `variables` and `clauses`. `brief` omits it if it is empty."""
     variables = formula.variable_count - len(formula.dropped_variables)
     whole = {"variables": variables, "clauses": formula.clause_count}
+    if formula.kept:
+        whole["whole_constraints"] = len(formula.kept)
     if formula.parts:
         whole["parts"] = len(formula.parts)
     shared = {
@@ -35,10 +37,11 @@ def counter_size_of(formula: Builder, bound: int) -> dict[str, int]:
 
 def _size_of_counter(formula: Builder, bound: int) -> dict[str, int]:
     objective = formula.weighted_objective
-    if not objective.is_weighted and bound >= 0:
+    is_count = not (objective.is_weighted or objective.integers)
+    if is_count and bound >= 0 and formula.choices.of("linear", LIMITS) == AUTO:
         return counter_size(len(objective.literals), bound)
     counter = formula.continued(formula.variable_count)
-    counter.add([CostCounter(counter, objective, bound).at_most(counter, bound)])
+    counter.add([counter.cost_counter(objective, bound)(counter, bound)])
     sizes = (counter.variable_count - formula.variable_count, counter.clause_count, bound)
     return dict(zip(COUNTER_COLUMNS, sizes, strict=True))
 

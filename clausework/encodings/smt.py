@@ -11,8 +11,10 @@ from typing import Any, Self
 
 import z3
 
-from clausework.encodings.builder import Builder
+from clausework.encodings.builder import LIMITS, Builder
+from clausework.encodings.integers import Expression, Linear
 from clausework.encodings.parts import Part
+from clausework.encodings.stating import DEFINITIONS
 from clausework.errors import Unsupported
 
 #: Z3's pseudo-Boolean constraints take 32-bit integers, and wrap larger ones silently.
@@ -34,17 +36,39 @@ class SmtBuilder(Builder):
         #: By the id of a part's constraint as it stands above: the selector, and what it implies.
         self._of_parts: dict[int, tuple[int, Any]] = {}
 
-    def term(self, literal: int) -> Any:
-        """The Z3 Boolean of a literal."""
+    def term(self, literal: int | Expression) -> Any:
+        """The Z3 Boolean of a literal, or the Z3 integer of an expression."""
+        if isinstance(literal, Expression):
+            return self._sum_term(literal)
         if literal not in self._terms:
             self._terms[literal] = (
                 z3.Bool(f"v{literal}") if literal > 0 else z3.Not(self.term(-literal))
             )
         return self._terms[literal]
 
-    def require(self, *constraints: Any) -> None:
-        """Add Z3 constraints to the current group."""
-        self._require_if(self._open_part.selector if self._open_part else None, constraints)
+    def _sum_term(self, expression: Expression) -> Any:
+        condition = self._condition(expression == 0)
+        constant, terms = -condition.bound, list(condition.literals)
+        for weight, x in condition.integers:
+            form = self.representations.choice(x, "log")
+            least, literals, weights = self.representations.weighted(x, form, weight)
+            constant += least
+            terms += zip(weights, literals, strict=True)
+        parts = [z3.If(self.term(literal), weight, 0) for weight, literal in terms]
+        return z3.Sum([z3.IntVal(constant), *parts]) if parts else z3.IntVal(constant)
+
+    def require(self, *constraints: Any, when: Any = None, encoding: str | None = None) -> None:
+        """Add conditions, or Z3 constraints, to the current group."""
+        if len(constraints) > 1 and type(constraints[-1]) is int:
+            constraints, when = constraints[:-1], constraints[-1]
+        if when is not None:
+            when = self.define(when) if isinstance(when, Linear) else self.checked_literal(when)
+        for constraint in constraints:
+            if isinstance(constraint, Linear):
+                super().require(constraint, when, encoding)
+            else:
+                term = constraint if when is None else z3.Implies(self.term(when), constraint)
+                self._require_if(self._open_part.selector if self._open_part else None, [term])
 
     def _require_if(self, selector: int | None, constraints: Iterable[Any]) -> None:
         for constraint in map(z3.BoolSort().cast, constraints):
@@ -64,8 +88,10 @@ class SmtBuilder(Builder):
             alone.constraints[name] = [c for selector, c in owned if selector == part.selector]
         return alone
 
-    def define(self, condition: Any, name: str | None = None) -> int:
-        """A new variable that holds exactly when a Z3 condition does."""
+    def define(self, condition: Any, name: str | None = None, encoding: str | None = None) -> int:  # type: ignore[override]
+        """For a Z3 condition, a new variable of that name."""
+        if isinstance(condition, Linear):
+            return super().define(condition, encoding)
         variable = self.variable(name)
         self.require(self.term(variable) == condition)
         return variable
@@ -104,12 +130,13 @@ class SmtBuilder(Builder):
         return z3.Sum([z3.If(holds, w, 0) for holds, w in terms]) <= bound - objective.least
 
     def cost_limits(self, bounds: Sequence[int]) -> list[int]:
-        with self.group("limits on the cost"):
+        with self.group(LIMITS):
             return [self.define(self.costs_at_most(bound)) for bound in bounds]
 
     @property
     def redundancy(self) -> dict[str, bool]:
-        named = [name for name, constraints in self.constraints.items() if constraints]
+        self.finish()
+        named = [name for name, terms in self.constraints.items() if terms and name != DEFINITIONS]
         owners = [self._groups, *(part.groups for part in self.parts)]
         redundant = {name for own in owners for name, group in own.items() if group.redundant}
         return super().redundancy | {name: name in redundant for name in named}
@@ -128,6 +155,7 @@ class SmtBuilder(Builder):
         return super().variables_of(groups) | set(map(int, numbers))
 
     def all_constraints(self) -> list[Any]:
+        self.finish()
         return [constraint for group in self.constraints.values() for constraint in group]
 
     def constants(self) -> list[Any]:
@@ -151,8 +179,8 @@ class SmtBuilder(Builder):
         return super().clause_count + sum(map(len, self.constraints.values()))
 
     def _clauses_by_group(self) -> Counter[str]:
-        constraints = Counter({name: len(terms) for name, terms in self.constraints.items()})
-        return super()._clauses_by_group() + constraints
+        clauses = super()._clauses_by_group()
+        return clauses + Counter({name: len(terms) for name, terms in self.constraints.items()})
 
     def _count_at_most(self, literals: list[int], bound: int, encoding: str) -> None:
         self.require(z3.AtMost(*map(self.term, literals), bound))

@@ -8,7 +8,6 @@ from math import gcd
 from typing import Literal
 
 from clausework.encodings.builder import Builder, Cardinality
-from clausework.encodings.counters import CostCounter
 from clausework.encodings.formula import Model
 from clausework.errors import Unsupported
 from clausework.solvers.engines.parameters import Settings, in_declared_order
@@ -141,11 +140,11 @@ class ClausalSession(Session):
     def _one_counter(self, highest: int) -> Callable[[int], int]:
         """One counter for all bounds up to `highest`: the literal that enforces each."""
         with self.extension() as cnf:
-            counter = CostCounter(cnf, self.formula.weighted_objective, highest)
+            limit = cnf.cost_counter(self.formula.weighted_objective, highest)
 
         def at_most(bound: int) -> int:
             with self.extension() as cnf:
-                return counter.at_most(cnf, bound)
+                return limit(cnf, bound)
 
         return at_most
 

@@ -1,73 +1,25 @@
-"""The `at_most_one` decorator, and the at-most-one encodings that PySAT lacks.
+"""The at-most-one encodings that PySAT lacks. Unit propagation finds all that each forces.
 
 Each tells literals apart by position, so one that is repeated counts each time.
 """
 
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING
 
-from clausework.blame import origin
-from clausework.errors import InputError
-from clausework.registry import Registry, checked_name, is_shipped
+from clausework.encodings.constraints.kinds import at_most_one
 
 if TYPE_CHECKING:
     from clausework.encodings.builder import Builder
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-Cardinality = Literal[
-    "seqcounter", "sortnetwrk", "cardnetwrk", "totalizer", "mtotalizer", "kmtotalizer"
-]
-AtMostOne = Literal["pairwise", "ladder", "bitwise", Cardinality]
-#: Those that the builder makes itself, or has PySAT make.
-BUILT_IN: tuple[str, ...] = get_args(AtMostOne)
-
 #: Up to here, the pairwise encoding has no more clauses than the recursive ones.
 _MOST_FOR_PAIRWISE = 6
+#: Up to here, it is solved as quickly.
+_PAIRWISE_BY_DEFAULT = 20
 
 
-class ClausesNotAdded(InputError):
-    """An at-most-one encoding returned or yielded its clauses."""
-
-
-@dataclass(frozen=True)
-class AtMostOneEncoding:
-    name: str
-    function: Callable[..., Any]
-
-    def add(self, cnf: "Builder", literals: list[int]) -> None:
-        if self.function(cnf, literals) is not None:
-            cause = f"the at-most-one {self.name} must add its clauses to cnf, and return nothing"
-            raise ClausesNotAdded(cause, *origin(self.function))
-
-
-AT_MOST_ONES: Registry[AtMostOneEncoding] = Registry()
-
-
-def at_most_one(name: str) -> Callable[[F], F]:
-    """Register `function(cnf, literals)` as `amo=NAME`, for every encoding that has `amo`.
-
-    It gets a list of three or more literals, and adds clauses that let at most one of them hold.
-    Registering a name again replaces it.
-    """
-    title = "the at-most-one " + checked_name(name, "an at-most-one's")
-    if name in BUILT_IN:
-        raise InputError(f"{title} is built-in; choose another name")
-
-    def register(function: F) -> F:
-        AT_MOST_ONES.add(title, AtMostOneEncoding(name, function), function, lambda: None)
-        return function
-
-    return register
-
-
-def at_most_ones(companions: Iterable[Any] | None = None) -> dict[str, AtMostOneEncoding]:
-    """By name, all that are registered; or else ours, and those among an encoding's companions."""
-    known = [found for found in AT_MOST_ONES if companions is None or is_shipped(found.function)]
-    known += [found for found in companions or () if isinstance(found, AtMostOneEncoding)]
-    return {found.name: found for found in known}
+def at_most_one_by_size(cnf: "Builder", literals: list[int]) -> None:
+    """For the at-most-ones within other constraints."""
+    cnf.at_most_one(literals, "pairwise" if len(literals) <= _PAIRWISE_BY_DEFAULT else "commander")
 
 
 @at_most_one("commander")
