@@ -1,27 +1,18 @@
-"""The option `drop`, which every encoding has: the formula without some of its clause groups.
+"""Options that name clause groups: `drop`, which leaves some out, and `KIND@GROUP`.
 
-A group is written as its name in lower case with hyphens, and `+` joins several.
+A group is written as its name in lower case with hyphens. For `drop`, `+` joins several.
 """
 
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from clausework.errors import InputError, unknown_name
-from clausework.options import Option
+from clausework.options import Option, slug
 from clausework.worker.run import Run
 
 #: In an experiment, each redundant group in turn.
 EACH_REDUNDANT = "*"
-
-
-def slug(group: str) -> str:
-    """
-    >>> slug("Forbidden colours (Heule's)")
-    'forbidden-colours-heule-s'
-    """
-    return re.sub(r"[\W_]+", "-", group.lower()).strip("-")
 
 
 class _Groups(Option):
@@ -59,3 +50,12 @@ class Dropped:
     def off_the_clock(self, run: Run, group: str) -> AbstractContextManager[None]:
         """An encoding that lacked the group would not spend the time to write it."""
         return run.untimed() if slug(group) in self.slugs else nullcontext()
+
+
+def require_scopes(options: Iterable[str], scopes: Mapping[str, Collection[str]]) -> None:
+    """Refuse an option `KIND@SCOPE` whose group or block is not among a formula's `scopes`."""
+    for kind, _, scope in (option.partition("@") for option in options):
+        if scope and scope not in (known := set(map(slug, scopes.get(kind, ())))):
+            raise unknown_name(
+                "block of integers" if kind == "integer" else "clause group", scope, known
+            )

@@ -7,7 +7,8 @@ from typing import Any
 from clausework.encodings.builder import Builder
 from clausework.encodings.registry import Encoded
 from clausework.encodings.sizes import counter_size_of, size_of
-from clausework.methods.formula_setup import FormulaSetup
+from clausework.methods.ablation import require_scopes
+from clausework.methods.formula_setup import CONSTRAINTS, FormulaSetup
 from clausework.methods.method import own_values
 from clausework.puzzles import rules
 from clausework.puzzles.rules import optimises
@@ -32,6 +33,7 @@ def build(method: FormulaSetup, puzzle: Any, run: Run) -> Encoded | None:
             return None
     encoded = _without_dropped_groups(method, puzzle, run)
     with run.suspended():
+        _check_choices(method, encoded.formula, run)
         run.stats(**sizes(method, puzzle, encoded.formula, brief=run.request.task != "encode"))
         if encoded.formula.broken_symmetry:
             run.send(messages.COLUMNS, {"symmetry_breaking": True})
@@ -43,7 +45,9 @@ def _without_dropped_groups(method: FormulaSetup, puzzle: Any, run: Run) -> Enco
     values = own_values(encoding.function, method.values)
     around = partial(dropped.off_the_clock, run) if dropped.slugs else None
     with run.encoding():
-        encoded = encoding.build(puzzle, values, memory_bytes=memory, around_group=around)
+        encoded = encoding.build(
+            puzzle, values, memory_bytes=memory, around_group=around, choices=method.choices
+        )
     if not dropped.slugs:
         return encoded
     groups = encoded.formula.redundancy
@@ -54,6 +58,24 @@ def _without_dropped_groups(method: FormulaSetup, puzzle: Any, run: Run) -> Enco
     with run.untimed():
         reduced = encoded.formula.dropping(dropped.among(groups), encoded.decoder.projection)
     return encoded._replace(formula=reduced)
+
+
+def _check_choices(method: FormulaSetup, formula: Builder, run: Run) -> None:
+    """Refuse an option for a group that is not there, and report those that decided nothing."""
+    if method.engine_values.get(CONSTRAINTS.name) == "native" and not formula.is_partly_whole:
+        run.send(messages.IDLE, CONSTRAINTS.name)
+    if not (given := formula.choices.given):
+        return
+    if run.request.mode == "single":
+        require_scopes(given, formula.scopes)
+    bounds_the_cost = (
+        formula.kind == "sat"
+        and formula.weighted_objective.literals
+        and method.engine.session.descends(method.minimising)
+        and "card" not in method.minimising
+    )
+    for option in sorted(given.keys() - formula.heeded - {"linear" if bounds_the_cost else None}):
+        run.send(messages.IDLE, option)
 
 
 def sizes(

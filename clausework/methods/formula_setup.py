@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from clausework.encodings.constraints.kinds import KINDS, Choices, option_named
 from clausework.encodings.registry import Encoding
 from clausework.errors import InputError, Unsupported, unknown_name
 from clausework.methods.ablation import DROP, Dropped
@@ -15,6 +16,24 @@ from clausework.puzzles.rules import optimises
 from clausework.solvers.engines import simplifiers
 from clausework.solvers.engines.session import Engine, engines
 from clausework.solvers.known_solvers import ANSWERING_TASKS, Aid
+
+#: An option of the engines that take some kinds of constraint whole.
+CONSTRAINTS = Option("constraints", "clauses", str, ("clauses", "native"))
+
+
+class _WithKinds(dict[str, Option]):
+    """Options, and those for the kinds of constraint, which it has but does not list.
+
+    Which of those matter shows only in a formula, in its `heeded`.
+    """
+
+    def __missing__(self, name: str) -> Option:
+        if (option := option_named(name)) is None:
+            raise KeyError(name)
+        return option
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or option_named(str(name)) is not None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +48,12 @@ class FormulaSetup(Method):
     baseline: Aid | None = None
     #: False for one run on a puzzle without a cost, whatever the family's other puzzles have.
     has_cost: bool = True
+    #: Groups that the caller will take out of the formula, so that no other may build on them.
+    to_be_dropped: frozenset[str] = frozenset()
+    #: Kinds of constraint that get no clauses, since the caller will read the formula's `kept`.
+    keeps: frozenset[str] = frozenset()
+    #: Whether the formula is to have a `record` of its constraints.
+    records: bool = False
 
     @classmethod
     def of(cls, encoding: Encoding) -> Self:
@@ -70,22 +95,27 @@ class FormulaSetup(Method):
     @property
     def options(self) -> dict[str, Option]:
         of_the_engine = {} if self._names_engine else self._minimising_options
-        return of_the_engine | self._own_options
+        return _WithKinds(of_the_engine | self._own_options)
 
     @property
     def _own_options(self) -> dict[str, Option]:
         shared = options_of(self.preprocessor.function) if self.preprocessor else {}
         simplifying = simplifiers.OPTIONS if self.encoding.kind == "sat" else {}
-        return {"drop": DROP} | simplifying | shared | self.encoding.options
+        return _WithKinds({"drop": DROP} | simplifying | shared | self.encoding.options)
 
     @property
     def engine_options(self) -> dict[str, Option]:
         return {**self.engine.parameters, **self._minimising_options}
 
     @property
+    def _ours_for_the_engine(self) -> dict[str, Option]:
+        native = {CONSTRAINTS.name: CONSTRAINTS} if self.engine.whole else {}
+        return self.engine.options(self._optimises) | native
+
+    @property
     def _minimising_options(self) -> dict[str, Option]:
         """Ours for the engine, with the defaults that the encoding gives them."""
-        options = self.engine.options(self._optimises)
+        options = self._ours_for_the_engine
         return options | {n: replace(options[n], default=v) for n, v in self._defaults.items()}
 
     @property
@@ -95,18 +125,32 @@ class FormulaSetup(Method):
     @property
     def minimising(self) -> dict[str, Any]:
         """What the session's `optimise` gets."""
-        return {**self._defaults, **self.engine_values}
+        values = {**self._defaults, **self.engine_values}
+        return {name: value for name, value in values.items() if name != CONSTRAINTS.name}
+
+    @property
+    def whole(self) -> frozenset[str]:
+        """The kinds of constraint that its engine is to get whole. A simplifier needs clauses."""
+        is_native = {**self._defaults, **self.engine_values}.get(CONSTRAINTS.name) == "native"
+        return self.engine.whole if is_native and not self.simplifier else frozenset()
+
+    @property
+    def choices(self) -> Choices:
+        """For the builder. An encoding's own option with the name of a kind comes first."""
+        others = set(self._own_options) if self.values else set()
+        given = {n.replace("_", "-"): v for n, v in self.values.items() if n not in others}
+        return Choices(given, self.dropped.slugs | self.to_be_dropped, self.keeps, self.records)
 
     @property
     def _defaults(self) -> dict[str, Any]:
         given = self._encodings_choices(of_ours=True)
-        return settle(self.engine.options(self._optimises), given, self.engine.name)
+        return settle(self._ours_for_the_engine, given, self.engine.name)
 
     def _encodings_choices(self, *, of_ours: bool) -> dict[str, str]:
         """What follows its engine's name: our options, or else the engine's own parameters."""
         name, *pairs = (self.encoding.engine or "").split(":")
         given = dict(pair.partition("=")[::2] for pair in pairs if name == self.engine.name)
-        ours = self.engine.options(self._optimises) if given else {}
+        ours = self._ours_for_the_engine if given else {}
         return {n: value for n, value in given.items() if bool(parameter_for(n, ours)) == of_ours}
 
     @property
@@ -143,10 +187,18 @@ class FormulaSetup(Method):
 
     def with_options(self, given: Mapping[str, Any]) -> Self:
         """An option that the encoding lacks is the engine's."""
-        own = {n: value for n, value in given.items() if parameter_for(n, self._own_options)}
-        others = {name: value for name, value in given.items() if name not in own}
+        options = self._own_options
+        others = {n: value for n, value in given.items() if not parameter_for(n, options)}
+        # A group has one spelling, so that equal methods have equal names.
+        own = {
+            options[name.replace("-", "_")].name.replace("-", "_"): value
+            for name, value in given.items()
+            if name not in others
+        }
+        if len(own) + len(others) < len(given):
+            raise InputError(f"{self.base}: give each option once")
         self._check_names(others, self.base, self._own_options)
-        values = changed(self._own_options, {**self.values, **own}, self.base)
+        values = changed(options, {**self.values, **own}, self.base)
         return replace(self, values=values).with_engine_options(others)._with_needs()
 
     def with_engine(self, engine: str, given: Mapping[str, Any]) -> Method:
@@ -173,6 +225,7 @@ class FormulaSetup(Method):
             import difflib
 
             every = [option.name for option in {**self.engine.parameters, **few}.values()]
+            every += KINDS if own else ()
             known = difflib.get_close_matches(name, every) or [o.name for o in few.values()]
             listing = f"`clausework methods --engine {self.engine.name}` lists the engine's options"
             if not known:
@@ -192,10 +245,9 @@ class FormulaSetup(Method):
     def _with_needs(self) -> Self:
         preprocessing = self.preprocessor.needs if self.preprocessor and self.preprocess else ()
         bounding = self.baseline.needs if self.baseline else ()
-        encoding = self.encoding.accompanied(self.values)
-        needs = (*encoding.modules, *self.engine.needs, *preprocessing, *bounding)
+        needs = (*self.encoding.modules, *self.engine.needs, *preprocessing, *bounding)
         simplifying = self.simplifier.needs if self.simplifier else ()
-        return replace(self, encoding=encoding, needs=(*needs, *simplifying))
+        return replace(self, needs=(*needs, *simplifying))
 
     def engine_names(self) -> list[str]:
         return sorted(e.name for e in installed_engines(self.encoding.kind) if self._suits(e))
@@ -237,4 +289,7 @@ class FormulaSetup(Method):
             unheeded.remove("drop")
         if self.simplifier and self.encoding.function in functions:
             unheeded -= simplifiers.OPTIONS.keys()
+        if self.encoding.function in functions:  # the formula will show what they did
+            unheeded -= {name.replace("-", "_") for name in self.choices.given}
+            of_the_engine.discard(CONSTRAINTS.name)
         return unheeded | of_the_engine
