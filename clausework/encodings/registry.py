@@ -6,20 +6,16 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, NamedTuple, Self, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from clausework.blame import blame, origin
-from clausework.encodings.at_most_one import (
-    BUILT_IN,
-    ClausesNotAdded,
-    at_most_ones,
-)
 from clausework.encodings.builder import Builder
+from clausework.encodings.constraints.kinds import BUILT_IN, Choices, ClausesNotAdded, encoders
 from clausework.encodings.decoder import Decoder
 from clausework.encodings.formula import BadLiteral
 from clausework.errors import InputError, Unsupported, unknown_name
 from clausework.options import Option, options_of, settle
-from clausework.puzzles.families import family_named, family_of
+from clausework.puzzles.families import family_named
 from clausework.puzzles.rules import features
 from clausework.registry import Registry, checked_name, import_all, is_shipped, registrations, words
 
@@ -66,10 +62,7 @@ class Encoding:
         """All that `build` may import. A user's function may include any encoding of ours."""
         packages = family_named(self.family).encodings if self.users_code else ()
         ours = [f"{package}.*" for package in packages]
-        return (_BUILDERS[self.kind][0], "pysat.card", *self.needs, *ours)
-
-    def accompanied(self, options: Mapping[str, Any]) -> Self:
-        return self
+        return (_BUILDERS[self.kind][0], "pysat.card", "pindakaas", *self.needs, *ours)
 
     def admit(self, puzzle: object) -> None:
         if missing := features(puzzle) - self.handles:
@@ -85,6 +78,7 @@ class Encoding:
         memory_bytes: int | None = None,
         strict: bool = False,
         around_group: Callable[[str], AbstractContextManager[None]] | None = None,
+        choices: Choices | None = None,
     ) -> Encoded:
         """The formula and its decoder. A mistake is an `InputError` at the user's own line."""
         self.admit(puzzle)
@@ -92,17 +86,18 @@ class Encoding:
         cnf = getattr(importlib.import_module(module), builder)(
             strict=strict, memory_bytes=memory_bytes
         )
-        cnf.family, cnf.around_group = self.family, around_group
+        cnf.run_encoding, cnf.around_group = partial(_include, self.family), around_group
+        cnf.choices = choices or Choices()
         try:
             encoded = Encoded(
                 cnf, Decoder(puzzle, cnf, self.function(puzzle, cnf, **options or {}))
             )
-            _ = cnf.groups  # checks the last batch of clauses
+            _ = cnf.groups  # writes the constraints, and checks the last batch of clauses
         except (Unsupported, MemoryError, ClausesNotAdded):
             raise
         except (Exception, SystemExit) as error:
             if isinstance(error, BadLiteral | TypeError) and not strict:
-                self.build(puzzle, options, memory_bytes=memory_bytes, strict=True)
+                self.build(puzzle, options, memory_bytes=memory_bytes, strict=True, choices=choices)
             raise blame(error, *self._origin_of(error)) from error
         return encoded
 
@@ -120,17 +115,16 @@ def _title(encoding: Encoding) -> str:
 
 def _with_at_most_ones(amo: Option) -> Option:
     """The option with the registered choices, unless its values mean nothing to the builder."""
-    registered = at_most_ones()
-    if amo.choices and set(amo.choices) <= set(BUILT_IN):
+    built_in, registered = BUILT_IN["amo"], encoders("amo")
+    if amo.choices and set(amo.choices) <= set(built_in):
         return replace(amo, choices=(*amo.choices, *registered))
-    if not amo.choices and amo.default in (*BUILT_IN, *registered):
-        return replace(amo, choices=(*BUILT_IN, *registered), is_open=True)
+    if not amo.choices and amo.default in (*built_in, *registered):
+        return replace(amo, choices=(*built_in, *registered), is_open=True)
     return amo
 
 
-def include(cnf: Builder, name: str, puzzle: Any, options: Mapping[str, Any]) -> Any:
+def _include(family: str, cnf: Builder, name: str, puzzle: Any, options: Mapping[str, Any]) -> Any:
     """Run the encoding `NAME` or `kind/NAME` on a builder, without the family's shared clauses."""
-    family = getattr(cnf, "family", None) or family_of(puzzle).name
     known = {_title(other): other for other in encodings(family)}
     tried = (name, f"{cnf.kind}/{name}", f"sat/{name}", f"z3/{name}")
     if (other := next((known[title] for title in tried if title in known), None)) is None:

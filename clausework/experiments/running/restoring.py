@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from clausework.encodings.at_most_one import at_most_one
+from clausework.encodings.constraints.kinds import at_most_one
 from clausework.encodings.registry import encoding
 from clausework.errors import InputError
 from clausework.experiments.journal import CODE_FOLDER

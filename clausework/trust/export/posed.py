@@ -27,7 +27,8 @@ from clausework.worker.run import Run
 def build(method: FormulaMethod, puzzle: object, run: Run) -> Encoded:
     """Where preprocessing alone finds that there is no solution, an empty clause says so."""
     if (encoded := method.encode(puzzle, run)) is None:
-        encoded = method.encoding.build(puzzle, own_values(method.encoding.function, method.values))
+        values = own_values(method.encoding.function, method.values)
+        encoded = method.encoding.build(puzzle, values, choices=method.choices)
         with encoded.formula.group("preprocessing found no solution"):
             encoded.formula.add([])
     return encoded
