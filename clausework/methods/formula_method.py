@@ -1,7 +1,7 @@
 """An encoding run by an engine. Every encoding gets its tasks from here."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from clausework.encodings.builder import Builder
@@ -105,7 +105,8 @@ class FormulaMethod(FormulaSetup):
 
     def _start(self, puzzle: Any, run: Run) -> _Started | None:
         lower_bound = self._report_baseline(puzzle, run)
-        if (encoded := self.encode(puzzle, run)) is None:
+        method = replace(self, keeps=self.whole) if self.whole else self
+        if (encoded := method.encode(puzzle, run)) is None:
             return None
         session, decoder = self._open(puzzle, encoded.formula, run), encoded.decoder
         if not decoder.rules.optimises:

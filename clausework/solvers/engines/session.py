@@ -168,6 +168,8 @@ class Engine:
     version: Callable[[], str | None] = _no_version
     #: The settings by which it follows a declared order; None if it cannot.
     declared_order: Settings | None = None
+    #: The kinds of constraint that its session reads from a formula's `kept`; see `WHOLE_KINDS`.
+    whole: frozenset[str] = frozenset()
     #: The values that a method gives to its parameters.
     settings: Settings = field(default_factory=dict)
 
