@@ -207,7 +207,8 @@ def _chosen(spec: Spec) -> dict[tuple[str, str], list[Method]]:
     with keys.about("methods"):
         chosen = select(spec.methods, list(sizes), spec.tasks, spec.solvers)
     refuse_too_many({key: len(methods) for key, methods in chosen.items()})
-    if any("drop" in method.values for methods in chosen.values() for method in methods):
+    options = {name for methods in chosen.values() for method in methods for name in method.values}
+    if any(name == "drop" or "@" in name for name in options):
         chosen = _with_groups_settled(spec, chosen)
         refuse_too_many({key: len(methods) for key, methods in chosen.items()})
     return chosen

@@ -19,8 +19,8 @@ from clausework.worker.run import Run
 
 _TOO_SLOW_FOR_A_DEFAULT = "textbook/"
 #: The groups of `drop=*` depend on the puzzles, so `groups` sweeps those.
-_EVERY_CHOICE = re.compile(r":(?!drop=)([\w.-]+)=\*")
-_SWEEP = re.compile(r":([\w.-]+)=(\*|[^:/]*[,|][^:/]*)")
+_EVERY_CHOICE = re.compile(r":(?!drop=)([\w.@-]+)=\*")
+_SWEEP = re.compile(r":([\w.@-]+)=(\*|[^:/]*[,|][^:/]*)")
 _ENGINE_PART = 2
 
 
