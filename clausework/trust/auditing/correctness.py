@@ -18,8 +18,9 @@ from clausework.encodings.decoder import Decoder
 from clausework.encodings.formula import Model
 from clausework.encodings.registry import Encoded
 from clausework.errors import CheckFailed, InputError
-from clausework.methods.ablation import Dropped, slug
+from clausework.methods.ablation import Dropped
 from clausework.methods.formula_method import FormulaMethod
+from clausework.options import slug
 from clausework.puzzles.rules import Rules
 from clausework.puzzles.solutions import Solution
 from clausework.solvers.engines.session import Session, engines
@@ -47,6 +48,7 @@ class Subject:
             raise InputError("the audit is of an encoding's own clauses; leave out the simplifier")
         self.method, self.dropped = method, Dropped(method.dropped.slugs.union(map(slug, drop)))
         self._complete = method.with_options({"drop": None}) if method.dropped.slugs else method
+        self._complete = replace(self._complete, to_be_dropped=self.dropped.slugs)
         #: Every group that it has written so far, and whether that is declared redundant.
         self.groups: dict[str, bool] = {}
         self.broken_symmetry: str | None = None
