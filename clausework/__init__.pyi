@@ -6,8 +6,9 @@ from .answers import solutions as solutions
 from .answers import solve as solve
 from .answers import unique as unique
 from .answers import verify as verify
-from .encodings.at_most_one import at_most_one as at_most_one
 from .encodings.builder import Builder as Builder
+from .encodings.constraints.kinds import at_most_one as at_most_one
+from .encodings.constraints.kinds import constraint as constraint
 from .encodings.registry import encoding as encoding
 from .errors import CheckFailed as CheckFailed
 from .errors import ClauseworkError as ClauseworkError
@@ -39,6 +40,7 @@ from .puzzles.jigsaw import Jigsaw as Jigsaw
 from .puzzles.nonogram import Nonogram as Nonogram
 from .solvers.known_solvers import solver as solver
 from .trust.auditing.auditor import audit as audit
+from .trust.auditing.constraints import audit_constraint as audit_constraint
 from .trust.explaining.explainer import explain as explain
 from .trust.export.decoding import decode as decode
 from .trust.export.encoding import encode as encode

@@ -1,7 +1,8 @@
 """`audit`, `encode` and `decode`."""
 
 import sys
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -18,7 +19,7 @@ from clausework.console.parameters import (
     with_groups,
 )
 from clausework.console.printing import EXIT_CHECK_FAILED, EXIT_UNDECIDED, answer, print_json
-from clausework.errors import Interrupted
+from clausework.errors import InputError, Interrupted
 
 _ENCODING_HELP = "NAME[:option=value]..., or with sat/ or z3/ in front."
 EncodingName = Annotated[str, Option("--encoding", help=_ENCODING_HELP)]
@@ -33,9 +34,12 @@ RunTask = Annotated[
 @app.command()
 @with_groups
 def audit(
-    family: Annotated[str, Option(help="See `clausework methods`.")],
     encodings: Annotated[list[str], Option("--encoding", help=f"{_ENCODING_HELP} Repeatable.")],
     plugins: Plugins,
+    family: Annotated[str | None, Option(help="See `clausework methods`.")] = None,
+    constraint: Annotated[
+        str | None, Option(metavar="KIND", help="In place of a family: linear, table and so on.")
+    ] = None,
     quick: Annotated[bool, Option("--quick", help="Only a sample of the tiny puzzles.")] = False,
     drop: Annotated[
         list[str] | None, Option(metavar="GROUP", help="Leave out this clause group. Repeatable.")
@@ -45,22 +49,31 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Test encodings against brute force, and measure their propagation and their shape."""
+    from clausework.trust.auditing.constraints import ConstraintAudit, known_encoding
     from clausework.trust.auditing.report import Audit
     from clausework.trust.naming import encoding_named, full_name
 
     # A misspelt name should not wait for the audits before it.
-    names = [full_name(encoding_named(encoding, family)) for encoding in encodings]
-    audits: list[Audit] = []
+    run: Any
+    unstarted: Any
+    if family and not constraint:
+        names = [full_name(encoding_named(encoding, family)) for encoding in encodings]
+        run, unstarted = partial(clausework.audit, family, drop=drop or ()), partial(Audit, family)
+    elif constraint and not family and not drop:
+        names = [known_encoding(constraint, encoding) for encoding in encodings]
+        run = partial(clausework.audit_constraint, constraint)
+        unstarted = partial(ConstraintAudit, constraint)
+    else:
+        raise InputError("give either --family or --constraint; only the first goes with --drop")
+    audits: list[Audit | ConstraintAudit] = []
     interrupted = False
     try:
         for name in names:
             if interrupted:
-                found = Audit(family, name, stopped="interrupted")
+                found = unstarted(name, stopped="interrupted")
             else:
                 try:
-                    found = clausework.audit(
-                        family, name, quick=quick, drop=drop or (), seed=seed, timeout=timeout
-                    )
+                    found = run(name, quick=quick, seed=seed, timeout=timeout)
                 except Interrupted as interruption:
                     found, interrupted = interruption.outcome, True
             if not as_json:
