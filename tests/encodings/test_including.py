@@ -81,3 +81,8 @@ def test_in_a_family_of_the_users():
 
     clausework.encoding("seats", "square")(lambda p, cnf: cnf.include("direct", p, amo="product"))
     assert clausework.count(Seats(9), "sat/square").count == 10
+
+
+def test_a_builder_that_no_encoding_got_includes_nothing():
+    with pytest.raises(clausework.InputError, match="the builder that an encoding gets"):
+        clausework.Builder().include("order", PUZZLE)
