@@ -105,3 +105,23 @@ def test_an_easy_command_loads_nothing_heavy(arguments):
     loaded = {line.rsplit("|", 1)[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
     assert "typer" in loaded
     assert loaded & HEAVY == set()
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    import networkx
+
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in files("")
+    }
+    graph = networkx.DiGraph()
+    for module, path in paths.items():
+        tree = ast.parse(path.read_text(encoding="utf-8"))
+        # What only a type checker imports is never run.
+        tree.body = [node for node in tree.body if not isinstance(node, ast.If)]
+        for node in ast.walk(tree):
+            for alias in node.names if isinstance(node, ast.ImportFrom) else ():
+                inner = f"{node.module}.{alias.name}"
+                graph.add_edge(module, inner if inner in paths else node.module)
+    assert graph.number_of_edges() > len(paths)
+    assert [part for part in networkx.strongly_connected_components(graph) if len(part) > 1] == []

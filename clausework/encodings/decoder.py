@@ -1,7 +1,8 @@
 """The link between a puzzle's solutions and the variables that an encoding returns.
 
-It returns a variable for each key: a literal for an atom or for the values 0 and 1, or else
-`{value: literal}`. A family may take another shape, which its `variables_from` turns into this.
+It returns a variable for each key: a literal for an atom or for the values 0 and 1, an
+integer, or `{value: literal}`. A family may take another shape, which its `variables_from` turns
+into this.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -10,13 +11,14 @@ from typing import Any, NamedTuple, Self
 
 from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Model
+from clausework.encodings.integers import Integer
 from clausework.errors import CheckFailed, InputError, Undecided
 from clausework.puzzles.conventions import Convention
 from clausework.puzzles.families import ask, has_method
 from clausework.puzzles.rules import TWO_VALUES, Assignment
 from clausework.puzzles.solutions import Key, Solution
 
-Variable = int | Mapping[Any, int]
+Variable = int | Integer | Mapping[Any, int]
 
 
 class Board(NamedTuple):
@@ -31,7 +33,9 @@ class Board(NamedTuple):
 
 def literals_of(variable: Variable) -> Iterable[int]:
     """Those that determine its value."""
-    return (variable,) if isinstance(variable, int) else variable.values()
+    if isinstance(variable, int):
+        return (variable,)
+    return variable.literals() if isinstance(variable, Integer) else variable.values()
 
 
 def holding(variable: Variable, value: Any) -> list[int] | None:
@@ -41,6 +45,8 @@ def holding(variable: Variable, value: Any) -> list[int] | None:
     """
     if isinstance(variable, int):
         return [variable if value else -variable]
+    if isinstance(variable, Integer):
+        return variable.holding(value)
     if value in variable:
         return [variable[value]]
     return [-literal for literal in variable.values()] if value == 0 else None
@@ -53,13 +59,15 @@ class Decoder:
         #: The convention decides what `blocking` excludes. A run sets the one that it counts by.
         self.puzzle, self.convention = puzzle, Convention(puzzle)
         self.rules, self._broken_symmetry = self.convention.rules, cnf.broken_symmetry
-        #: How many variables the encoding made. Later ones belong to the shared clauses.
-        self.own_variables = cnf.variable_count
         given = ask(puzzle, "variables_from", returned, default=returned)
         self.variables: dict[Key, Variable] = self._checked(cnf, given)
+        for variable in self.variables.values():
+            literals_of(variable)  # an integer in no constraint has none until now
         shown = map(self.variables.__getitem__, self.convention.shown_keys)
         #: The literals that identify a solution.
         self.projection = [literal for variable in shown for literal in literals_of(variable)]
+        #: How many variables the encoding made. Later ones belong to the shared clauses.
+        self.own_variables = cnf.variable_count
         minimises = cnf.minimises or getattr(cnf, "objective_term", None) is not None
         if self.rules.optimises and not minimises:
             raise InputError("the family has a cost, so it must call cnf.minimise")
@@ -85,16 +93,13 @@ class Decoder:
             )
         return {name: _variable(cnf, name, given[name], domain) for name, domain in domains.items()}
 
-    def renamed(self, rename: Callable[[list[int]], list[int]]) -> Self:
-        """A decoder for the same formula with other numbers for its variables."""
+    def renamed(
+        self, rename: Callable[[list[int]], list[int]], restore: Callable[[Model], Model]
+    ) -> Self:
+        """One that reads the models of the same formula with other numbers for its variables."""
         twin = copy(self)
         twin.projection = rename(self.projection)
-        twin.variables = {
-            key: rename([own])[0]
-            if isinstance(own, int)
-            else dict(zip(own, rename(list(own.values())), strict=True))
-            for key, own in self.variables.items()
-        }
+        twin.decode = lambda model: self.decode(restore(model))  # type: ignore[method-assign]
         return twin
 
     def values(self, model: Model) -> Assignment:
@@ -105,6 +110,8 @@ class Decoder:
 
     def _value(self, key: Key, model: Model) -> Any:
         variable: Any = self.variables[key]
+        if isinstance(variable, Integer):
+            return variable.value_in(model)
         held = [value for value, literal in variable.items() if model[literal]]
         if len(held) == 1:
             return held[0]
@@ -121,6 +128,8 @@ class Decoder:
         variable, domain = self.variables[key], self.rules.domains[key]
         if isinstance(variable, int):
             return [0, 1]
+        if isinstance(variable, Integer):
+            return [value for value in variable.values if variable.holding(value) is not None]
         return [*variable, *([0] if 0 not in variable and 0 in domain else [])]
 
     def literals_for(self, key: Key, value: Any) -> list[int]:
@@ -177,6 +186,8 @@ class Decoder:
 
 
 def _variable(cnf: Builder, key: Key, given: Any, domain: Sequence[Any]) -> Variable:
+    if isinstance(given, Integer):
+        return given
     if isinstance(given, Mapping):
         return {value: cnf.checked_literal(literal) for value, literal in given.items()}
     if domain != TWO_VALUES and not set(domain[:3]) <= {0, 1}:
@@ -186,6 +197,8 @@ def _variable(cnf: Builder, key: Key, given: Any, domain: Sequence[Any]) -> Vari
 
 def _is_decided(variable: Variable, forced: Collection[int]) -> bool:
     literals = list(literals_of(variable))
+    if isinstance(variable, Integer):
+        return all(x in forced or -x in forced for x in literals)
     return any(x in forced for x in literals) or all(-x in forced for x in literals)
 
 

@@ -8,7 +8,7 @@ A soft unit clause needs no `relaxed`: its negative is in the objective. In an o
 """
 
 from clausework.encodings.builder import Builder
-from clausework.encodings.registry import encoding
+from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.dimacs import Dimacs
 
 

@@ -1,6 +1,6 @@
 """From names to engines: ours, and programs on the PATH."""
 
-from clausework.encodings.registry import Encoding
+from clausework.encodings.known_encodings import Encoding
 from clausework.errors import InputError, unknown_name
 from clausework.solvers.engines.session import DEFAULT_ENGINES, Engine, engines
 

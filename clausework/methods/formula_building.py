@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from clausework.encodings.builder import Builder
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.encodings.sizes import counter_size_of, size_of
 from clausework.methods.ablation import require_scopes
 from clausework.methods.formula_setup import CONSTRAINTS, FormulaSetup
@@ -36,7 +36,7 @@ def build(method: FormulaSetup, puzzle: Any, run: Run) -> Encoded | None:
         _check_choices(method, encoded.formula, run)
         run.stats(**sizes(method, puzzle, encoded.formula, brief=run.request.task != "encode"))
         if encoded.formula.broken_symmetry:
-            run.send(messages.COLUMNS, {"symmetry_breaking": True})
+            run.breaks_symmetry()
     return simplifier.apply(encoded, run) if (simplifier := method.simplifier) else encoded
 
 

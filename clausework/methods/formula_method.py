@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Model
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.errors import CheckFailed
 from clausework.methods import formula_building, spot_checks
 from clausework.methods.execution import count_listed, show_one

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from clausework.encodings.constraints.kinds import KINDS, Choices, option_named
-from clausework.encodings.registry import Encoding
+from clausework.encodings.known_encodings import Encoding
 from clausework.errors import InputError, Unsupported, unknown_name
 from clausework.methods.ablation import DROP, Dropped
 from clausework.methods.engine_names import default_engine, engine_named, installed_engines

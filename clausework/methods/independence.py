@@ -9,7 +9,7 @@ from types import FrameType
 from typing import Any
 
 from clausework.blame import origin
-from clausework.encodings.registry import encodings
+from clausework.encodings.known_encodings import encodings
 from clausework.errors import ClauseworkError, InputError
 from clausework.methods import tasks
 from clausework.methods.formula_method import FormulaMethod

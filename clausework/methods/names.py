@@ -29,7 +29,7 @@ def algorithms(family: str) -> dict[str, Method]:
 def registered(family: str) -> dict[str, Method]:
     """Every method with its default options and engine, by `kind/name`."""
     # Not at the top, since an easy puzzle should not wait for them.
-    from clausework.encodings.registry import encodings
+    from clausework.encodings.known_encodings import encodings
     from clausework.methods.formula_method import FormulaMethod
 
     formulas = {method.base: method for method in map(FormulaMethod.of, encodings(family))}

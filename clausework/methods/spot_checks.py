@@ -10,7 +10,7 @@ from itertools import islice
 from random import Random
 
 from clausework.encodings.formula import Model
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.errors import CheckFailed
 from clausework.puzzles.conventions import Convention
 from clausework.puzzles.rules import Rules

@@ -183,6 +183,10 @@ class Run:
         """Report that so many solutions exist, in the requested convention."""
         self.send(messages.AT_LEAST, int(at_least))
 
+    def breaks_symmetry(self, does: bool = True) -> None:
+        """Say whether the search skips symmetric solutions, so that a table can point that out."""
+        self.send(messages.COLUMNS, {"symmetry_breaking": does})
+
     def explain(self, reason: str) -> None:
         """Say why the puzzle has no solution, before ending without one."""
         self.send(messages.REASON, reason)

@@ -20,7 +20,7 @@ from clausework import (
     Unsupported,
     encoding,
 )
-from clausework.encodings.registry import encodings
+from clausework.encodings.known_encodings import encodings
 from clausework.puzzles.families import family_names
 from clausework.solvers.engines.portable import NeedsIntegers, Translator
 from tests.support.oracles import berlekamp

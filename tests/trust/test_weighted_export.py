@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import clausework
 from clausework.encodings.builder import Builder
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.errors import InputError
 from clausework.puzzles.dimacs import Dimacs
 from clausework.solvers.engines.solver_output import parse_solver_output

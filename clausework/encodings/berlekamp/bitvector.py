@@ -19,7 +19,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from clausework.encodings.berlekamp.switches import Switches, sides, switch_variables
-from clausework.encodings.registry import encoding
+from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.berlekamp import Berlekamp
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ from clausework.encodings.berlekamp.bitvector import (
 )
 from clausework.encodings.berlekamp.rotations import blocks_of, rotation, rotations, share
 from clausework.encodings.berlekamp.switches import Switches, sides, switch_variables
-from clausework.encodings.registry import encoding
+from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.berlekamp import Berlekamp
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from itertools import product
 
 from clausework.encodings.berlekamp.switches import Switches, switch_variables
 from clausework.encodings.builder import Builder
-from clausework.encodings.registry import encoding
+from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.berlekamp import Berlekamp
 
 

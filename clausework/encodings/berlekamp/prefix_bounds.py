@@ -24,7 +24,7 @@ from clausework.encodings.berlekamp.rotations import blocks_of, rotation, rotati
 from clausework.encodings.berlekamp.switches import Switches, sides, switch_variables
 from clausework.encodings.builder import Builder
 from clausework.encodings.counters import adders
-from clausework.encodings.registry import encoding
+from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.berlekamp import Berlekamp
 
 

@@ -14,7 +14,7 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from clausework.encodings.berlekamp.switches import Switches, switch_variables
-from clausework.encodings.registry import encoding
+from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.berlekamp import Berlekamp
 
 if TYPE_CHECKING:

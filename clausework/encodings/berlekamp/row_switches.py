@@ -20,7 +20,7 @@ of a column with w = m/2.
 from clausework.encodings.berlekamp.columns import column_costs, unary_sum
 from clausework.encodings.berlekamp.switches import Switches, sides, switch_variables
 from clausework.encodings.builder import Builder
-from clausework.encodings.registry import encoding
+from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.berlekamp import Berlekamp
 
 

@@ -28,7 +28,7 @@ from clausework.encodings.jigsaw.layout import (
     each_seam_has_one_label,
     tiles_in_order,
 )
-from clausework.encodings.registry import encoding
+from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.jigsaw import FLAT, Edges, Jigsaw, turned
 from clausework.puzzles.jigsaw.pieces import Cell
 

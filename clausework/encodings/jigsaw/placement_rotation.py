@@ -17,7 +17,7 @@ from collections import defaultdict
 
 from clausework.encodings.builder import AtMostOne, Builder
 from clausework.encodings.jigsaw.layout import Layout, Shows, break_symmetry, tiles_in_order
-from clausework.encodings.registry import encoding
+from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.jigsaw import Edges, Jigsaw, turned
 from clausework.puzzles.jigsaw.pieces import neighbour
 

@@ -14,7 +14,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 from clausework.encodings.jigsaw.layout import Layout, Seam, Shows, break_symmetry
-from clausework.encodings.registry import encoding
+from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.jigsaw import Edges, Jigsaw
 
 if TYPE_CHECKING:

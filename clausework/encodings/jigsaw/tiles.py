@@ -23,7 +23,7 @@ from clausework.encodings.jigsaw.layout import (
     tiles_in_order,
 )
 from clausework.encodings.jigsaw.piece_classes import label_the_seams
-from clausework.encodings.registry import encoding
+from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.jigsaw import Edges, Jigsaw
 from clausework.puzzles.jigsaw.fill_orders import FillOrder
 

@@ -22,8 +22,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from clausework.encodings.builder import AtMostOne, Builder
+from clausework.encodings.known_encodings import encoding
 from clausework.encodings.nonogram.canvas import Canvas, Cells, OpenLine, add_simplified
-from clausework.encodings.registry import encoding
 from clausework.puzzles.nonogram import Nonogram
 
 Starts = Sequence[dict[int, int]]

@@ -21,8 +21,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+from clausework.encodings.known_encodings import encoding
 from clausework.encodings.nonogram.canvas import FALSE, TRUE, Canvas, Cells, OpenLine
-from clausework.encodings.registry import encoding
 from clausework.puzzles.nonogram import Nonogram
 
 if TYPE_CHECKING:

@@ -28,6 +28,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from clausework.encodings.builder import Builder
+from clausework.encodings.known_encodings import encoding
 from clausework.encodings.nonogram.canvas import (
     FALSE,
     TRUE,
@@ -36,7 +37,6 @@ from clausework.encodings.nonogram.canvas import (
     OpenLine,
     add_simplified,
 )
-from clausework.encodings.registry import encoding
 from clausework.puzzles.nonogram import Nonogram
 from clausework.puzzles.nonogram.placements import Block
 

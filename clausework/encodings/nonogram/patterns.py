@@ -20,8 +20,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from clausework.encodings.builder import Builder
+from clausework.encodings.known_encodings import encoding
 from clausework.encodings.nonogram.canvas import FALSE, Canvas, Cells, OpenLine, add_simplified
-from clausework.encodings.registry import encoding
 from clausework.errors import Unsupported
 from clausework.puzzles.nonogram import Nonogram
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.errors import InputError, unknown_name
 from clausework.experiments.planning import keys
 from clausework.methods.formula_method import FormulaMethod

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from clausework.encodings.constraints.kinds import at_most_one
-from clausework.encodings.registry import encoding
+from clausework.encodings.known_encodings import encoding
 from clausework.errors import InputError
 from clausework.experiments.journal import CODE_FOLDER
 from clausework.experiments.planning.fingerprint import PYTHON

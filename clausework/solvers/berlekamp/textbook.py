@@ -16,7 +16,6 @@ from typing import NamedTuple
 
 from clausework.puzzles.berlekamp import Berlekamp, BerlekampSolution
 from clausework.solvers.known_solvers import solver
-from clausework.worker import messages
 from clausework.worker.run import Run
 
 #: The pressed rows, and the weight of each column after them.
@@ -126,7 +125,7 @@ class Landscape:
 
 def landscape_to_search(puzzle: Berlekamp, run: Run) -> Landscape:
     """Tables must know that the search meets only one of a set and its complement."""
-    run.send(messages.COLUMNS, {"symmetry_breaking": True})
+    run.breaks_symmetry()
     return Landscape(puzzle)
 
 

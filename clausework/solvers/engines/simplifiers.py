@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, Self
 
 from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Group, Model
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.encodings.sizes import SIMPLIFIED_COLUMNS
 from clausework.errors import CheckFailed, ClauseworkError, InputError, unknown_name
 from clausework.options import Option, settle

@@ -6,7 +6,7 @@ Only a complete search can end it, so it is complete.
 from collections.abc import Iterator
 from contextlib import suppress
 
-from clausework.encodings.registry import encodings
+from clausework.encodings.known_encodings import encodings
 from clausework.errors import Undecided, Unsupported
 from clausework.puzzles.jigsaw import Jigsaw
 from clausework.solvers.engines.pysat_solvers import BudgetedSession, OutOfConflicts

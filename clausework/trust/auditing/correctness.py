@@ -16,7 +16,7 @@ from typing import Any
 from clausework.encodings.builder import Builder
 from clausework.encodings.decoder import Decoder
 from clausework.encodings.formula import Model
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.errors import CheckFailed, InputError
 from clausework.methods.ablation import Dropped
 from clausework.methods.formula_method import FormulaMethod

@@ -10,7 +10,7 @@ from random import Random
 from typing import NamedTuple
 
 from clausework.encodings.decoder import Decoder, holding
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.errors import Unsupported
 from clausework.puzzles.conventions import Convention
 from clausework.puzzles.rules import Assignment

@@ -12,7 +12,7 @@ from typing import Any
 
 from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Group, Model
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.errors import Undecided, Unsupported
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Method

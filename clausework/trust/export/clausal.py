@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from clausework.encodings.builder import Builder
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.puzzles.files.dimacs_writer import dimacs_clause, dimacs_text
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Model
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.encodings.sizes import size_of
 from clausework.errors import CheckFailed, InputError
 from clausework.methods.formula_method import FormulaMethod

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from clausework.encodings.builder import Builder
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.errors import InputError, Unsupported, unknown_name
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.tasks import make_job

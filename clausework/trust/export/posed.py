@@ -8,7 +8,7 @@ from typing import Any
 
 from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Model
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.errors import CheckFailed, Unsupported
 from clausework.methods.formula_method import FormulaMethod, factored
 from clausework.methods.method import own_values
@@ -151,7 +151,9 @@ class Posed:
             objective = formula.weighted_objective
             posed.minimise(renamed(objective.literals), objective.weights)
             posed.weighted_objective.least = objective.least
-        return Encoded(posed, decoder.renamed(shuffle.literals) if shuffle else decoder)
+        return Encoded(
+            posed, decoder.renamed(shuffle.literals, shuffle.model) if shuffle else decoder
+        )
 
     def _assertions(self, formula: Any) -> Builder:
         """An SMT solver keeps the names, and gets the assertions in another order."""

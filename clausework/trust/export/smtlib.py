@@ -11,7 +11,7 @@ from typing import Any
 import z3
 
 from clausework.encodings.builder import Builder
-from clausework.encodings.registry import Encoded
+from clausework.encodings.known_encodings import Encoded
 from clausework.encodings.smt import SmtBuilder, is_symbol, subterms
 from clausework.solvers.engines.portable import NeedsIntegers, Translator, disjunction
 from clausework.trust.export.clausal import projected_variables

@@ -1,7 +1,7 @@
 import pytest
 
 from clausework import Unsupported, generate
-from clausework.encodings.registry import encodings
+from clausework.encodings.known_encodings import encodings
 from clausework.puzzles.jigsaw import turned
 from tests.support.data import needs_data
 from tests.support.jigsaws import reference

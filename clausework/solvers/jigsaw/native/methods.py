@@ -20,7 +20,6 @@ from clausework.solvers.jigsaw.native.search import (
 )
 from clausework.solvers.jigsaw.native.stock import Board, Stock
 from clausework.solvers.known_solvers import solver
-from clausework.worker import messages
 from clausework.worker.run import Run
 
 Solutions = Iterator[JigsawSolution]
@@ -34,7 +33,7 @@ def listed(
     `anchors` tells an experiment's tables whether the search breaks the board's symmetry. A
     method's option `symmetry_breaking` overrules it.
     """
-    run.send(messages.COLUMNS, {"symmetry_breaking": anchors})
+    run.breaks_symmetry(anchors)
     if reason := puzzle.why_unsolvable():
         run.explain(reason)
     elif len(puzzle.fixed) == len(puzzle.pieces):
@@ -48,7 +47,7 @@ def counted(
     puzzle: Jigsaw, run: Run, boards: Callable[[Stock], Iterable[int]], anchors: bool = True
 ) -> int:
     """The count from a search's rising numbers of boards, unless the puzzle needs none."""
-    run.send(messages.COLUMNS, {"symmetry_breaking": anchors})
+    run.breaks_symmetry(anchors)
     if puzzle.why_unsolvable():
         return 0
     if len(puzzle.fixed) == len(puzzle.pieces):
