@@ -14,6 +14,7 @@ from typer import Argument, Option
 from clausework.methods.plugins import load_plugins
 from clausework.puzzles.families import Flag, families, family_named
 from clausework.puzzles.files.reading import read
+from clausework.worker.run import SETTINGS
 
 PuzzleName = Annotated[
     str, Argument(metavar="PUZZLE", help="A file, FILE#N, - for standard input, or example:FAMILY.")
@@ -21,12 +22,7 @@ PuzzleName = Annotated[
 Jobs = Annotated[int, Option(help="Runs at a time.")]
 MethodName = Annotated[str, Option("--method", help="See `clausework methods`.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
-Timeout = Annotated[float | None, Option(help="Seconds a run, after which it is undecided.")]
-MaxConflicts = Annotated[int | None, Option(help="Conflicts a run, after which it is undecided.")]
-Seed = Annotated[int, Option(help="Other than 0, it also shuffles formulas.")]
-Threads = Annotated[int, Option(help="For the methods that can use several.")]
 Limit = Annotated[int | None, Option(help="Stop after this many solutions.")]
-Convention = Annotated[str | None, Option(help="Which solutions count as one; see the manual.")]
 FormatName = Annotated[str | None, Option(help="The format, if the content leaves doubt.")]
 Image = Annotated[str | None, Option(help="Draw it into this .svg, .png or .pdf file.")]
 PluginFiles = Annotated[
@@ -34,17 +30,39 @@ PluginFiles = Annotated[
 ]
 
 
+def _annotation(flag: Flag, repeatable: bool) -> Any:
+    kind = GenericAlias(list, flag.kind) if repeatable else flag.kind
+    hint = f"{flag.help} Repeatable." if repeatable else flag.help
+    return Annotated[kind | None, Option(_spelling(flag), help=hint)]
+
+
+def _spelling(flag: Flag) -> str:
+    word = flag.name.replace("_", "-")
+    return f"--{word}/--no-{word}" if flag.kind is bool else f"--{word}"
+
+
+Timeout = Annotated[float | None, Option(help=SETTINGS["timeout"].help)]
+MaxConflicts = Annotated[int | None, Option(help=SETTINGS["max_conflicts"].help)]
+Seed = Annotated[int, Option(help=SETTINGS["seed"].help)]
+
+
 def flag_group(flags: Iterable[Flag], *, repeatable: bool = False) -> Any:
     """A dataclass, for `with_groups`, with a field for each flag that the families declare."""
+    fields = [(flag.name, _annotation(flag, repeatable), field(default=None)) for flag in flags]
+    return make_dataclass("Flags", fields)
 
-    def annotation(flag: Flag) -> Any:
-        word = flag.name.replace("_", "-")
-        spelling = f"--{word}/--no-{word}" if flag.kind is bool else f"--{word}"
-        kind = GenericAlias(list, flag.kind) if repeatable else flag.kind
-        hint = f"{flag.help} Repeatable." if repeatable else flag.help
-        return Annotated[kind | None, Option(spelling, help=hint)]
 
-    return make_dataclass("Flags", [(f.name, annotation(f), field(default=None)) for f in flags])
+def run_settings(*, sweeping: bool = False) -> Any:
+    """The same for a run's settings. In an experiment, a flag that is left out replaces no key."""
+    fields = [
+        (
+            name,
+            _annotation(Flag(name, setting.kind, setting.help), sweeping and setting.sweeps),
+            field(default=None if sweeping else setting.default),
+        )
+        for name, setting in SETTINGS.items()
+    ]
+    return make_dataclass("RunSettings", fields)
 
 
 SETTING_FLAGS = [flag for family in families() for flag in family.settings]
@@ -97,19 +115,12 @@ class Plugins:
 
 
 @dataclass
-class Solving(FamilySettings, Plugins):
+class Solving(run_settings(), FamilySettings, Plugins):  # type: ignore[misc]
     method: MethodName = "auto"
-    timeout: Timeout = None
-    max_conflicts: MaxConflicts = None
-    convention: Convention = None
-    seed: Seed = 0
-    threads: Threads = 1
 
     @property
     def settings(self) -> dict[str, Any]:
-        limits = {"timeout": self.timeout, "seed": self.seed, "threads": self.threads}
-        limits["max_conflicts"] = self.max_conflicts
-        return {**super().settings, **limits, "convention": self.convention}
+        return {**super().settings, **{name: getattr(self, name) for name in SETTINGS}}
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from clausework.errors import ClauseworkError, InputError, Interrupted, Unsupported
 from clausework.experiments.planning.fingerprint import short_hash
 from clausework.experiments.planning.plan import Plan, Trial, planned_rows, title_of
-from clausework.experiments.planning.spec import DEFAULT_TIMEOUT
+from clausework.experiments.planning.spec import DEFAULT_TIMEOUT, SpecLike
 from clausework.experiments.reporting.rendering import to_csv
 from clausework.experiments.running.runner import Disagreement, PathLike, Progress, plan_of
 from clausework.methods.formula_method import FormulaMethod
@@ -52,7 +52,7 @@ class _Benchmark(NamedTuple):
 
 
 def export(
-    spec: PathLike,
+    spec: SpecLike,
     out: PathLike,
     *,
     jobs: int = 1,

@@ -23,13 +23,10 @@ from clausework.puzzles.validation import whole_number
 from clausework.worker import messages
 from clausework.worker.client import POOL, Worker
 from clausework.worker.job import Job, execute_in_turn
-from clausework.worker.run import Request, Run
+from clausework.worker.run import SETTINGS, Request, Run
 
 T = TypeVar("T")
 
-MAX_THREADS = 1024
-
-_REQUEST_KEYS = ("timeout", "convention", "seed", "threads", "max_conflicts")
 #: How many solutions settle a task.
 SOLUTIONS_WANTED = {"solve": 1, "unique": 2}
 
@@ -73,30 +70,28 @@ def require_answer(outcome: Outcome) -> Outcome:
 
 def make_request(task: str, limit: int | None, settings: Mapping[str, Any]) -> Request:
     """A validated request. A family's own settings are not part of it, but of the puzzle."""
-    timeout: Any = settings.get("timeout")
-    if timeout is not None and (
-        isinstance(timeout, bool) or not isinstance(timeout, int | float) or not timeout > 0
-    ):
-        raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
-    threads = whole_number(settings.get("threads", 1), "threads", 1)
-    if threads > MAX_THREADS:
-        raise InputError(f"threads is {threads}; the limit is {MAX_THREADS}")
-    budget = settings.get("max_conflicts")
-    return Request(
-        task=task,
-        limit=None if limit is None else whole_number(limit, "limit", 1),
-        convention=settings.get("convention"),
-        seed=whole_number(settings.get("seed", 0), "seed", 0),
-        threads=threads,
-        timeout=None if timeout is None or timeout > sys.float_info.max else timeout,
-        max_conflicts=None if budget is None else whole_number(budget, "max_conflicts", 1),
-        mode="single",
-    )
+    given = {name: checked_setting(name, settings[name]) for name in SETTINGS if name in settings}
+    limit = None if limit is None else whole_number(limit, "limit", 1)
+    return Request(task=task, limit=limit, mode="single", **given)
+
+
+def checked_setting(name: str, value: Any) -> Any:
+    """The value as a request holds it. Which words are valid, only the puzzle's family knows."""
+    setting = SETTINGS[name]
+    if setting.kind is str or (value is None and setting.default is None):
+        return value
+    if setting.kind is float:
+        if isinstance(value, bool) or not isinstance(value, int | float) or not value > 0:
+            raise InputError(f"{name} must be a positive number of seconds, not {value!r}")
+        return None if value > sys.float_info.max else value
+    if (number := whole_number(value, name, setting.least)) > setting.most:
+        raise InputError(f"{name} is {number}; the limit is {setting.most}")
+    return number
 
 
 def posed(source: PuzzleLike, settings: Mapping[str, Any]) -> object:
     """The puzzle, with those of the settings that are a family's own."""
-    own = {name: value for name, value in settings.items() if name not in _REQUEST_KEYS}
+    own = {name: value for name, value in settings.items() if name not in SETTINGS}
     return fields.with_settings(read(source), **own)
 
 

@@ -9,8 +9,8 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, NamedTuple
 
 from clausework.registry import import_all
 from clausework.worker import messages
@@ -21,6 +21,24 @@ _NODES_PER_REPORT = 4096
 _loaded: set[str] = set()
 
 
+class Setting(NamedTuple):
+    """A field of `Request` that users give: a flag, a keyword, a spec's key and a column."""
+
+    default: Any
+    #: A `float` is a number of seconds.
+    kind: type
+    help: str
+    #: The range of a whole number.
+    least: int = 0
+    most: float = math.inf
+    #: Whether a spec may give a list of values.
+    sweeps: bool = True
+
+
+def _setting(default: Any, *description: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"setting": Setting(default, *description, **more)})
+
+
 @dataclass(frozen=True)
 class Request:
     """What is asked of a method. Seed 0 leaves formulas as they were written."""
@@ -29,17 +47,24 @@ class Request:
     #: Solutions after which to stop listing or counting; None for all of them.
     limit: int | None = None
     #: None stands for the family's default.
-    convention: str | None = None
-    seed: int = 0
-    threads: int = 1
-    timeout: float | None = None
+    convention: str | None = _setting(None, str, "Which solutions count as one; see the manual.")
+    seed: int = _setting(0, int, "Other than 0, it also shuffles formulas.")
+    threads: int = _setting(1, int, "For the methods that can use several.", least=1, most=1024)
+    timeout: float | None = _setting(None, float, "Seconds a run, after which it is undecided.")
     memory_bytes: int | None = None
     #: A budget that, unlike the time limit, is the same on every machine.
-    max_conflicts: int | None = None
+    max_conflicts: int | None = _setting(
+        None, int, "Conflicts a run, after which it is undecided.", least=1, sweeps=False
+    )
     #: Someone waits for a `single` question's imports and compilation. In a `batch` many puzzles
     #: share that wait, and in an `experiment` it is off the clock. A method may choose its way by
     #: the mode, but never by what happens to be loaded.
     mode: Mode = "experiment"
+
+
+SETTINGS: dict[str, Setting] = {
+    f.name: f.metadata["setting"] for f in fields(Request) if f.metadata
+}
 
 
 class Exhausted(BaseException):

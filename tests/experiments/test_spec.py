@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import clausework
 from clausework import InputError
 from clausework.experiments.planning.plan import make_plan
-from clausework.experiments.planning.spec import SETTINGS, read_spec
+from clausework.experiments.planning.spec import KEYS, read_spec
 from tests.support.data import needs_data
 from tests.support.running import cli
 
@@ -101,7 +101,7 @@ def test_a_dry_run_shows_the_worst_case_and_writes_nothing(spec, lab):
         (GENERATED, {"methods": ["sat/q*"]}, ":2: sat/q\\* matches no"),
         (GENERATED, {"methods": []}, ":2: methods is an empty list"),
         (GENERATED, {"memory": 4}, ":4: memory is a size with its unit"),
-        (GENERATED, {"version": 2}, ":4: the spec needs a newer"),
+        (GENERATED, {"version": 3}, ":4: the spec needs a newer"),
         (GENERATED, {"limit": 2}, ":4: limit applies only"),
         (GENERATED, {"repeats": 10**7}, "the limit is 1,000,000 a spec"),
         (GENERATED + "seeds = 10_000_000_000", {}, "the limit is 1,000,000 a spec"),
@@ -141,7 +141,7 @@ VALUES += [
     "9" * 400,
 ]
 PLACES = {
-    "": [*SETTINGS, "name", "version", "plugins", "published", "instances", "solvers"],
+    "": [*KEYS, "name", "version", "plugins", "published", "instances", "solvers"],
     "[[instances]]": ["generate", "size", "seeds", "density", "unique", "presses"],
     "[[instances]] ": ["files", "first", "family", "format", "size"],
     "[[solvers]]": ["name", "family", "command", "format", "verdicts", "solution"],

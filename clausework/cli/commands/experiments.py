@@ -13,11 +13,11 @@ from clausework.console.parameters import (
     SETTING_FLAGS,
     AsJson,
     Jobs,
-    MaxConflicts,
     PluginFiles,
     Reading,
     Timeout,
     flag_group,
+    run_settings,
     with_groups,
 )
 from clausework.console.printing import EXIT_CHECK_FAILED, print_json
@@ -36,16 +36,12 @@ _SweptSettings = flag_group(SETTING_FLAGS, repeatable=True)
 
 
 @dataclass
-class Settings(_SweptSettings):  # type: ignore[misc, valid-type]
+class Settings(run_settings(sweeping=True), _SweptSettings):  # type: ignore[misc, valid-type]
     """Keys of a spec. Repeating a flag makes a sweep."""
 
     timeout: Timeout = None
     memory: Annotated[str | None, Option(help="The limit a run, such as 4G.")] = None
-    max_conflicts: MaxConflicts = None
     repeats: Annotated[int | None, Option(help="Runs of each, with successive seeds.")] = None
-    convention: Annotated[list[str] | None, Option(help="How to count. Repeatable.")] = None
-    seed: Annotated[list[int] | None, Option(help="That of the first repeat.")] = None
-    threads: Annotated[list[int] | None, Option(help="For each run. Repeatable.")] = None
     limit: Annotated[int | None, Option(help="Stop counting at this many solutions.")] = None
 
     @property

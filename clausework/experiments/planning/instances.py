@@ -163,7 +163,7 @@ def _generate_section(section: Mapping[str, Any], base: Path) -> Instances:
     own = {*options, *(option.name for option in options.values())}
     sides = {"size"} if takes_sides(generator) else set()
     keys.only_keys(section, {"generate", *sides, "seeds", "unique", *setting_names(), *own}, "key")
-    unique = keys.flag(section.get("unique", False), "unique")
+    unique = keys.typed(section.get("unique", False), keys.Flag, "unique")
     axes: dict[str, list[Any]] = {}
     if sides:
         if "size" not in section:

@@ -1,15 +1,25 @@
 """The values of a spec's keys, checked so that a mistake names its line."""
 
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Annotated, Any, get_args, get_origin
+
+from msgspec import Meta, ValidationError, convert
 
 from clausework.errors import InputError, unknown_name
 from clausework.puzzles.files.source import Source
 
 MAX_RUNS = 1_000_000
 _UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
+
+# The types of values. Each has the words by which a message asks for it.
+Text = Annotated[str, Meta(pattern=r"\A[^\0]+\Z", description="text in quotes")]
+Flag = Annotated[bool, Meta(description="true or false")]
+Natural = Annotated[int, Meta(ge=0, description="a whole number of at least 0")]
+Positive = Annotated[int, Meta(ge=1, description="a whole number of at least 1")]
+Section = Annotated[dict[str, Any], Meta(description="written as [[...]] sections")]
 
 
 @contextmanager
@@ -24,12 +34,12 @@ def about(*path: str | int) -> Iterator[None]:
 
 
 @contextmanager
-def located(source: Source) -> Iterator[None]:
+def located(source: Source | None) -> Iterator[None]:
     """Turn the key that a mistake is `about` into a line of the spec."""
     try:
         yield
     except InputError as error:
-        if error.file is not None:
+        if error.file is not None or source is None:
             raise
         raise source.error(error.cause, _line_of(error.field, source)) from None
 
@@ -66,31 +76,30 @@ def sweep(value: Any, key: str) -> list[Any]:
     return list(value)
 
 
-def sweep_length(value: Any) -> int:
-    return len(value) if isinstance(value, list | tuple | range) else 1
+def typed(value: Any, kind: Any, key: str) -> Any:
+    """The value as one of the types above, as `Any`, or as a `list` of one, which is a sweep."""
+    if get_origin(kind) is list:
+        return [typed(one, get_args(kind)[0], key) for one in sweep(value, key)]
+    plain = os.fspath(value) if isinstance(value, os.PathLike) else value
+    try:
+        return convert(plain.tolist() if hasattr(plain, "tolist") else plain, kind)
+    except ValidationError:
+        wanted = kind.__metadata__[0].description.replace("...", key)
+        raise InputError(f"{key} must be {wanted}, not {value!r}", field=(key,)) from None
+
+
+def checked(table: Mapping[str, Any], types: Mapping[str, Any]) -> dict[str, Any]:
+    """The table with each value as its key's type. A key whose value is None is not given."""
+    only_keys(table, types, "key")
+    return {k: typed(value, types[k], k) for k, value in table.items() if value is not None}
 
 
 def text(value: Any, key: str) -> str:
-    if not isinstance(value, str) or not value or "\0" in value:
-        raise InputError(f"{key} must be text in quotes, not {value!r}", field=(key,))
-    return value
-
-
-def flag(value: Any, key: str) -> bool:
-    if not isinstance(value, bool):
-        raise InputError(f"{key} must be true or false, not {value!r}", field=(key,))
-    return value
+    return str(typed(value, Text, key))
 
 
 def texts(value: Any, key: str) -> list[str]:
-    return [text(entry, key) for entry in sweep(value, key)]
-
-
-def sections(value: Any, key: str) -> list[Mapping[str, Any]]:
-    found = sweep(value, key)
-    if not all(isinstance(section, Mapping) for section in found):
-        raise InputError(f"{key} are written as [[{key}]] sections", field=(key,))
-    return found
+    return list(typed(value, list[Text], key))
 
 
 def memory_bytes(value: Any) -> int:

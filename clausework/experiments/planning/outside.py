@@ -24,7 +24,10 @@ from clausework.puzzles.solutions import Solution
 from clausework.worker import messages, system
 from clausework.worker.run import Run
 
-_KEYS = ("name", "family", "command", "format", "verdicts", "solution")
+_KEYS = {
+    **dict.fromkeys(("name", "family", "format", "solution"), keys.Text),
+    **dict.fromkeys(("command", "verdicts"), Any),
+}
 _ANSWERS = {
     "solve": ("solved", "optimal"),
     "unique": ("unique", "multiple"),
@@ -42,16 +45,16 @@ class OutsideSolver(Method):
 
     @classmethod
     def of(cls, section: Mapping[str, Any], directory: Path) -> Self:
-        keys.only_keys(section, _KEYS, "key")
+        section = keys.checked(section, _KEYS)
         for key in ("name", "family", "command", "verdicts"):
             if key not in section:
                 raise InputError(f"a [[solvers]] section needs the key {key}")
-        if not re.fullmatch(r"\w[\w.+-]*", name := keys.text(section["name"], "name")):
+        if not re.fullmatch(r"\w[\w.+-]*", name := section["name"]):
             raise InputError("a solver's name has letters, digits and hyphens", field=("name",))
         with keys.about("family"):
             family_named(family := section["family"])
         with keys.about("format"):
-            file_format = format_named(keys.text(section.get("format", "json"), "format"), family)
+            file_format = format_named(section.get("format", "json"), family)
             if file_format.write is None:
                 raise InputError(f"the {file_format.name} format can be read, but not written")
         with keys.about("verdicts"):

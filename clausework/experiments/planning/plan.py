@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from clausework.errors import InputError, unknown_name
 from clausework.experiments.journal import Contents
-from clausework.experiments.planning import keys
+from clausework.experiments.planning import keys, migration
 from clausework.experiments.planning.fingerprint import parts_of, short_hash
 from clausework.experiments.planning.groups import Groups
 from clausework.experiments.planning.instances import Instance
@@ -32,11 +32,13 @@ from clausework.methods.tasks import SOLUTIONS_WANTED
 from clausework.options import parameter_for
 from clausework.puzzles import display, fields
 from clausework.puzzles.families import family_named, family_of
-from clausework.worker.run import Request
+from clausework.worker.run import SETTINGS, Request
 
 Row = dict[str, Any]
 #: Up to so many methods are made before the runs are counted, so that overlaps count once.
 _FEW_METHODS = 1000
+#: Each family has its own conventions, repeats move the seed on, and a time limit may be raised.
+_TREATED_APART = ("convention", "seed", "timeout")
 #: A value for each part of each method, by family and name.
 _Parts = dict[str, dict[str, dict[str, str]]]
 
@@ -56,12 +58,8 @@ class Trial(NamedTuple):
         request = Request(
             task=row["task"],
             limit=SOLUTIONS_WANTED.get(row["task"], row["limit"]),
-            convention=row["convention"],
-            seed=row["seed"],
-            threads=row["threads"],
-            timeout=row["timeout"],
-            max_conflicts=row.get("max_conflicts"),
             memory_bytes=row["memory_mb"] and int(row["memory_mb"] * 2**20),
+            **{name: row[name] for name in SETTINGS if name in row},
         )
         method = with_shape(self.method) if row.get("shape") else self.method
         return Question(fields.shuffled(self.puzzle, row["seed"]), method, request, measured=True)
@@ -136,6 +134,7 @@ def make_plan(spec: Spec, chosen: dict[tuple[str, str], list[Method]] | None = N
         instances = list(spec.instances)
         labels = [_labels(instance) for instance in instances]
     record: dict[str, Any] = {
+        "version": migration.VERSION,
         "name": spec.name,
         "spec": spec.source and spec.source.text,
         "instances": _distinct(labels),
@@ -191,11 +190,10 @@ def _chosen(spec: Spec) -> dict[tuple[str, str], list[Method]]:
     """The methods of each family and task, unless they make too many runs."""
     sizes = spec.instances.sizes()
     conventions = _conventions(spec, list(sizes))
-    variants = spec.repeats * len(spec.seeds) * len(spec.threads) * len(spec.timeouts)
 
     def refuse_too_many(methods: Mapping[tuple[str, str], int]) -> None:
         runs = sum(sizes[f] * len(conventions[f]) * n for (f, _), n in methods.items())
-        keys.refuse_above_limit(variants * runs)
+        keys.refuse_above_limit(spec.variants * runs)
 
     with keys.about("methods"):
         swept = {
@@ -280,7 +278,6 @@ def _asked(spec: Spec, method: Method, task: str, convention: str, code: dict[st
         "convention": convention,
         "limit": spec.limit if task == "count" else None,
         "fingerprint": fingerprint(code),
-        **({"max_conflicts": spec.max_conflicts} if spec.max_conflicts else {}),
         **({"shape": True} if spec.shape and task == "encode" else {}),
     }
 
@@ -288,10 +285,12 @@ def _asked(spec: Spec, method: Method, task: str, convention: str, code: dict[st
 def _treatments(spec: Spec, asked: Row) -> Iterator[tuple[str, Row]]:
     """By identity. Limits are no part of it, unless swept: a finished run outlives their change."""
     stride = max(spec.seeds) - min(spec.seeds) + 1
-    for threads, timeout, repeat, first_seed in itertools.product(
-        spec.threads, spec.timeouts, range(spec.repeats), spec.seeds
+    others = {n: values for n, values in spec.settings.items() if n not in _TREATED_APART}
+    for *values, timeout, repeat, first_seed in itertools.product(
+        *others.values(), spec.timeouts, range(spec.repeats), spec.seeds
     ):
-        row = {**asked, "threads": threads, "seed": first_seed + repeat * stride}
+        given = {n: value for n, value in zip(others, values, strict=True) if value is not None}
+        row = {**asked, **given, "seed": first_seed + repeat * stride}
         swept = [timeout and float(timeout)] if len(spec.timeouts) > 1 else []
         identity = short_hash(json.dumps([row, *swept], sort_keys=True))
         memory_mb = spec.memory_bytes and spec.memory_bytes / 2**20

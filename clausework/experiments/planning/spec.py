@@ -1,10 +1,10 @@
-"""What an experiment asks for, from a TOML file or from the arguments of `compare`."""
+"""What an experiment asks for, from a TOML file, a dictionary or the arguments of `compare`."""
 
 import math
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,8 @@ from clausework.experiments.planning.instances import (
     generator_options,
     with_settings,
 )
+from clausework.experiments.planning.keys import Flag, Positive, Section, Text
+from clausework.experiments.planning.migration import VERSION, current_spec
 from clausework.experiments.planning.outside import OutsideSolver
 from clausework.experiments.planning.presentation import (
     PRESENTATION_KEYS,
@@ -28,19 +30,27 @@ from clausework.experiments.planning.presentation import (
 from clausework.experiments.planning.selection import pattern_of
 from clausework.methods.method import TASKS
 from clausework.methods.plugins import load_plugins
-from clausework.methods.tasks import make_request
+from clausework.methods.tasks import checked_setting
 from clausework.puzzles.families import setting_names
 from clausework.puzzles.files.source import Source
-from clausework.puzzles.validation import one_of, whole_number
+from clausework.puzzles.validation import one_of
+from clausework.worker.run import SETTINGS
 
-VERSION = 1
+#: A file's name, or its keys.
+SpecLike = str | os.PathLike[str] | Mapping[str, Any]
+
 DEFAULT_TIMEOUT = 60.0
-SETTINGS = (
-    *("task", "methods", "timeout", "memory", "repeats", "seed", "threads", "convention"),
-    *("limit", "shape", "max_conflicts"),
-    *PRESENTATION_KEYS,
-)
-_FILE_KEYS = ("version", "name", "instances", "plugins", "plugin", "solvers", "published")
+#: The keys that a spec and `compare` have in common, but for those that families declare.
+KEYS: dict[str, Any] = {
+    **{name: list[Any] if setting.sweeps else Any for name, setting in SETTINGS.items()},
+    **{"task": list[Any], "methods": list[Any], "convention": list[Text], "memory": Any},
+    **{"repeats": Positive, "limit": Positive, "shape": Flag},
+    **dict.fromkeys(PRESENTATION_KEYS, Any),
+}
+_OWN_KEYS: dict[str, Any] = {
+    **{"name": Text, "version": Positive, "plugins": Any, "published": list[Text]},
+    **{"instances": list[Section], "solvers": list[Section]},
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,13 +62,10 @@ class Spec:
     #: Names and patterns; none for the default.
     methods: list[str]
     tasks: list[str]
-    timeouts: list[float | None]
+    #: The values of each of a run's `SETTINGS`. No convention stands for each family's default.
+    settings: dict[str, list[Any]]
     memory_bytes: int | None
-    max_conflicts: int | None
     repeats: int
-    seeds: list[int]
-    threads: list[int]
-    conventions: list[str]
     #: For `count`: the number of solutions at which to stop.
     limit: int | None
     #: For `encode`: whether to add the columns of each formula's shape.
@@ -73,75 +80,106 @@ class Spec:
     #: Whether its rows go into a folder that stays, where instances are named without their paths.
     is_shared: bool = True
 
+    @property
+    def timeouts(self) -> list[float | None]:
+        return self.settings["timeout"]
+
+    @property
+    def seeds(self) -> list[int]:
+        return self.settings["seed"]
+
+    @property
+    def threads(self) -> list[int]:
+        return self.settings["threads"]
+
+    @property
+    def conventions(self) -> list[str]:
+        return [name for name in self.settings["convention"] if name]
+
+    @property
+    def variants(self) -> int:
+        """How many runs a method makes on an instance, for one task and convention."""
+        swept = (values for name, values in self.settings.items() if name != "convention")
+        return self.repeats * math.prod(map(len, swept))
+
+
+def shared_keys() -> dict[str, Any]:
+    """`KEYS`, and those of the families that are loaded."""
+    return dict.fromkeys(setting_names(), Any) | KEYS
+
 
 def make_spec(instances: Instances | list[Instance], settings: Mapping[str, Any]) -> Spec:
     """A spec from the keys that a file and `compare` have in common. None is the default."""
-    given = {key: value for key, value in settings.items() if value is not None}
+    given = {"timeout": [DEFAULT_TIMEOUT], **keys.checked(settings, shared_keys())}
     if isinstance(instances, list):
         instances = Instances.of(instances)
-    instances = with_settings(instances, given)
-    repeats = whole_number(given.get("repeats", 1), "repeats", 1, ("repeats",))
-    sweeps = (keys.sweep_length(given.get(key)) for key in ("timeout", "seed", "threads"))
-    keys.refuse_above_limit(instances.sizes().total() * repeats * math.prod(sweeps))
-
-    def swept(key: str, default: Any) -> list[Any]:
-        return keys.sweep(given.get(key, default), key)
-
-    def requested(key: str, default: Any) -> list[Any]:
-        with keys.about(key):
-            settings: Any = ({key: value} for value in swept(key, default))
-            return list(dict.fromkeys(getattr(make_request("", None, s), key) for s in settings))
-
+    asked = {}
+    for name, setting in SETTINGS.items():
+        values = given.get(name, [setting.default]) if setting.sweeps else [given.get(name)]
+        with keys.about(name):
+            asked[name] = list(dict.fromkeys(checked_setting(name, value) for value in values))
     with keys.about("task"):
-        tasks = list(dict.fromkeys(one_of(task, "task", TASKS) for task in swept("task", "solve")))
+        tasks = [one_of(task, "task", TASKS) for task in given.get("task", ["solve"])]
     with keys.about("methods"):
-        methods = list(map(pattern_of, swept("methods", ""))) if "methods" in given else []
-    limit = whole_number(given["limit"], "limit", 1, ("limit",)) if "limit" in given else None
-    if limit and "count" not in tasks:
-        raise InputError("limit applies only to the task count", field=("limit",))
-    if (shape := keys.flag(given.get("shape", False), "shape")) and "encode" not in tasks:
-        raise InputError("shape applies only to the task encode", field=("shape",))
-    with keys.about("max_conflicts"):
-        budget = make_request("", None, {"max_conflicts": given.get("max_conflicts")}).max_conflicts
-    return Spec(
-        instances=instances,
+        methods = list(map(pattern_of, given.get("methods", ())))
+    for key, task in {"limit": "count", "shape": "encode"}.items():
+        if given.get(key) and task not in tasks:
+            raise InputError(f"{key} applies only to the task {task}", field=(key,))
+    spec = Spec(
+        instances=with_settings(instances, given),
         methods=methods,
-        tasks=tasks,
-        timeouts=requested("timeout", DEFAULT_TIMEOUT),
+        tasks=list(dict.fromkeys(tasks)),
+        settings=asked,
         memory_bytes=keys.memory_bytes(given["memory"]) if "memory" in given else None,
-        max_conflicts=budget,
-        repeats=repeats,
-        seeds=requested("seed", 0),
-        threads=requested("threads", 1),
-        conventions=keys.texts(given["convention"], "convention") if "convention" in given else [],
-        limit=limit,
-        shape=shape,
+        repeats=given.get("repeats", 1),
+        limit=given.get("limit"),
+        shape=given.get("shape", False),
         presentation=presentation_of(given),
     )
+    keys.refuse_above_limit(spec.instances.sizes().total() * spec.variants)
+    return spec
 
 
-def read_spec(path: str | os.PathLike[str], overrides: Mapping[str, Any]) -> Spec:
-    """The spec of a file, with its plug-ins loaded. `overrides` replace its settings."""
-    source = Source.open(path)
-    table, base = _parse(source), Path(path).parent
+def name_of(spec: SpecLike) -> str:
+    """What its result folder is called by default."""
+    if isinstance(spec, Mapping):
+        return re.sub(r"[^\w-]+", "-", str(spec.get("name") or Spec.name))
+    return Path(spec).stem
+
+
+def open_spec(spec: SpecLike) -> tuple[dict[str, Any], Source | None, Path]:
+    """Its keys in the current version, its file, and where its paths start. Loads its plug-ins."""
+    if not isinstance(spec, str | os.PathLike | Mapping):
+        raise InputError(f"a spec is a file's name or a dictionary, not {spec!r:.60}")
+    if isinstance(spec, Mapping):
+        source, base, table = None, Path(), {"version": VERSION, **spec}
+    else:
+        source, base = Source.open(spec), Path(spec).parent
+        table = {"name": name_of(spec), **_parse(source)}
     with keys.located(source):
-        keys.only_keys(table, (*_FILE_KEYS, *SETTINGS, *setting_names()), "key")
-        if whole_number(table.get("version", VERSION), "version", 1, ("version",)) > VERSION:
-            raise InputError("the spec needs a newer Clausework", field=("version",))
-        plugins = [
-            os.path.join(base, name)
-            for key in ("plugins", "plugin")
-            if table.get(key, []) != []
-            for name in keys.texts(table[key], key)
-        ]
-        load_plugins(plugins)
-        given = {key: value for key, value in overrides.items() if value is not None}
+        return current_spec(table, lambda names: load_plugins(_paths(names, base))), source, base
+
+
+def _paths(plugins: Any, base: Path) -> list[str]:
+    names = [] if plugins in ([], (), None) else keys.texts(plugins, "plugins")
+    return [os.path.join(base, name) for name in names]
+
+
+def read_spec(spec: SpecLike, overrides: Mapping[str, Any]) -> Spec:
+    """With its plug-ins loaded. `overrides` replace its settings."""
+    table, source, base = open_spec(spec)
+    keys.only_keys(overrides, shared_keys(), "setting")
+    given = {key: value for key, value in overrides.items() if value is not None}
+    with keys.located(source):
+        own = keys.checked(table, dict.fromkeys(shared_keys(), Any) | _OWN_KEYS)
+        settings = {key: value for key, value in table.items() if key not in _OWN_KEYS} | given
+        published = (read_published(base / name) for name in own.get("published", ()))
         return replace(
-            make_spec(_instances(table, base), {**table, **given}),
-            name=keys.text(table.get("name", Path(path).stem), "name"),
-            plugins=plugins,
-            solvers=_solvers(table, base),
-            published=_published(table, base),
+            make_spec(_instances(own, base), settings),
+            name=own.get("name", Spec.name),
+            plugins=_paths(own.get("plugins"), base),
+            solvers=_solvers(own.get("solvers", ()), base),
+            published={key: value for figures in published for key, value in figures.items()},
             source=source,
         )
 
@@ -159,9 +197,9 @@ def _instances(table: Mapping[str, Any], base: Path) -> Instances:
     if "instances" not in table:
         raise InputError("there is no [[instances]] section")
     instances, total = Instances([]), 0
-    for index, section in enumerate(keys.sections(table["instances"], "instances")):
+    for index, section in enumerate(table["instances"]):
         with keys.about("instances", index):
-            for key in section.keys() & {*SETTINGS, *_FILE_KEYS} - generator_options(section):
+            for key in section.keys() & {*KEYS, *_OWN_KEYS} - generator_options(section):
                 hint = "; a generator's key is seeds" if key == "seed" else ""
                 raise InputError(f"{key} belongs above the first section{hint}", field=(key,))
             found = from_section(section, base)
@@ -170,17 +208,11 @@ def _instances(table: Mapping[str, Any], base: Path) -> Instances:
     return instances
 
 
-def _solvers(table: Mapping[str, Any], base: Path) -> list[OutsideSolver]:
+def _solvers(sections: Iterable[Mapping[str, Any]], base: Path) -> list[OutsideSolver]:
     solvers: dict[tuple[str, str], OutsideSolver] = {}
-    sections = keys.sections(table["solvers"], "solvers") if "solvers" in table else []
     for index, section in enumerate(sections):
         with keys.about("solvers", index):
             solver = OutsideSolver.of(section, base)
             if solvers.setdefault((solver.family, solver.base), solver) is not solver:
                 raise InputError(f"{solver.base} is defined twice", field=("name",))
     return list(solvers.values())
-
-
-def _published(table: Mapping[str, Any], base: Path) -> dict[str, dict[str, str]]:
-    names = keys.texts(table["published"], "published") if "published" in table else []
-    return {key: value for name in names for key, value in read_published(base / name).items()}

@@ -19,6 +19,7 @@ from clausework.experiments.reporting.agreement import ANSWERED, Evidence, evide
 from clausework.experiments.reporting.remarks import remarks
 from clausework.methods.outcome import parse_count
 from clausework.puzzles.families import cost_columns, setting_names
+from clausework.worker.run import SETTINGS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -150,8 +151,7 @@ def counted_once(runs: "pd.DataFrame", apart: Sequence[str] = ()) -> "pd.DataFra
 
     Rows that differ in a column of `apart` all stay, since they go into different cells.
     """
-    measurement = ["digest", "run", "method", "task", "convention", "threads", "timeout", "seed"]
-    measurement += ["max_conflicts", "status", "total_seconds", *apart]
+    measurement = ["digest", "run", "method", "task", *SETTINGS, "status", "total_seconds", *apart]
     if "digest" not in runs:
         return runs
     is_copy = runs.duplicated([name for name in runs if name in measurement])

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clausework.errors import InputError
+from clausework.experiments.planning import keys
 from clausework.experiments.planning.instances import Instance, from_files
 from clausework.experiments.planning.plan import make_plan
-from clausework.experiments.planning.spec import make_spec
+from clausework.experiments.planning.spec import make_spec, shared_keys
 from clausework.experiments.running.runner import (
     Execution,
     PathLike,
@@ -18,8 +19,10 @@ from clausework.experiments.running.runner import (
     load_plugins,
     result_folder,
 )
-from clausework.puzzles.families import family_of, setting_names
+from clausework.options import options_of
+from clausework.puzzles.families import family_of
 from clausework.puzzles.fields import as_puzzle
+from clausework.puzzles.files.known_formats import formats
 from clausework.puzzles.files.reading import PuzzleLike
 
 if TYPE_CHECKING:
@@ -30,43 +33,28 @@ def compare(
     puzzles: PuzzleLike | Iterable[PuzzleLike] | Mapping[str, PuzzleLike],
     methods: str | Sequence[str] | None = None,
     *,
-    task: str | Sequence[str] = "solve",
-    timeout: float | None = None,
-    memory: str | None = None,
-    max_conflicts: int | None = None,
-    repeats: int = 1,
-    seed: int | Sequence[int] = 0,
-    threads: int | Sequence[int] = 1,
-    convention: str | Sequence[str] | None = None,
-    limit: int | None = None,
-    shape: bool = False,
-    measure: str | None = None,
-    baseline: str | None = None,
-    labels: Mapping[str, str] | None = None,
     plugins: Sequence[PathLike] = (),
     out: PathLike | None = None,
     jobs: int = 1,
     scheduler: Any = None,
     progress: Progress | None = None,
-    **reading: Any,
+    **settings: Any,
 ) -> "pd.DataFrame":
     """Run each method on each puzzle of its family, each run in its own process; one row a run.
 
     `puzzles` are files, globs, objects, or objects by name. `methods` are names or patterns, by
-    default all but the textbook ones. The other arguments are a spec's keys, those of `run`,
-    or reading options. Raises `Disagreement` if an answer is wrong or two contradict each other.
+    default all but the textbook ones. `settings` are a spec's keys, such as `task`, `timeout`
+    and `repeats`, or reading options. The other arguments are those of `run`.
+    Raises `Disagreement` if an answer is wrong or two contradict each other.
 
     >>> compare("example:nonogram", "sat/block-position", task="unique").status.tolist()
     ['unique']
     """
     paths = load_plugins(plugins)
-    settings: dict[str, Any] = {"task": task, "methods": methods}
-    settings |= {"timeout": timeout, "memory": memory, "max_conflicts": max_conflicts}
-    settings |= {"repeats": repeats, "seed": seed, "threads": threads, "limit": limit}
-    settings |= {"convention": convention, "shape": shape}
-    settings |= {"measure": measure, "baseline": baseline, "labels": labels}
-    settings |= {name: reading.pop(name) for name in setting_names() if name in reading}
-    spec = make_spec(_instances(puzzles, reading), settings)
+    reading = {name: settings.pop(name) for name in list(settings) if name not in shared_keys()}
+    known = {name for file_format in formats() for name in options_of(file_format.read)}
+    keys.only_keys(reading, {"family", "format", *known, *shared_keys()}, "keyword")
+    spec = make_spec(_instances(puzzles, reading), {**settings, "methods": methods})
     spec = replace(spec, plugins=paths, is_shared=out is not None)
     how = Execution(jobs, scheduler, progress=progress)
     with result_folder(out) as folder:

@@ -18,6 +18,7 @@ from clausework.experiments.planning.fingerprint import (
     short_hash,
     what_changed,
 )
+from clausework.experiments.planning.migration import current_name
 from clausework.experiments.planning.outside import OutsideSolver
 from clausework.experiments.planning.plan import (
     Plan,
@@ -145,7 +146,7 @@ class _Study:
             if (section["family"], f"outside/{section['name']}") == (family, name):
                 return OutsideSolver.from_record(solver)
         try:
-            return resolve(name, family)
+            return resolve(current_name(name, family, self.plan), family)
         except InputError as error:
             if parts.keys() & _USERS_PARTS and "engine" not in error.cause:
                 raise self._missing(name) from None
@@ -158,9 +159,9 @@ class _Study:
             origin = f"a plug-in that is missing ({', '.join(gone)})"
         return _MissingPlugin(f"{what} comes from {origin}; {SUPPLY_IT}", str(self.folder))
 
-    def parts(self, method: Method, runs: Sequence[str]) -> dict[str, str]:
+    def parts(self, method: Method, name: str, runs: Sequence[str]) -> dict[str, str]:
         """What the method is made of here, with the files that differ from those of these runs."""
-        parts, then = parts_of(method), self.plan["code"][method.family].get(method.name, {})
+        parts, then = parts_of(method), self.plan["code"][method.family].get(name, {})
         if (edited := self._edited) is None:
             results = (result for run in runs for result in self.contents.runs.get(run, ()))
             return parts | changed_inputs(results, users_code(method))
@@ -182,7 +183,7 @@ def _replay_one(folder: Path, contents: Contents, run: str, plugins: Sequence[Pa
     study = _Study(folder, contents, contents.plans[number], code, plugins)
     method = study.method(labels["family"], labels["method"])
     then = study.plan["code"][labels["family"]][labels["method"]]
-    if changes := what_changed(then, study.parts(method, [run])):
+    if changes := what_changed(then, study.parts(method, labels["method"], [run])):
         _log.warning("%s has changed since (%s)", method.name, changes)
     return perform(Trial(labels, study.puzzle(labels), method).question)
 
@@ -216,7 +217,7 @@ def _repeat_of(study: _Study) -> Plan:
     code: dict[str, dict[str, Any]] = {family: {} for family in old["code"]}
     changed = defaultdict(list)
     for (family, name), method in methods.items():
-        code[family][name] = study.parts(method, runs[family, name])
+        code[family][name] = study.parts(method, name, runs[family, name])
         if changes := what_changed(old["code"][family][name], code[family][name]):
             changed[changes].append(name)
     for changes, names in changed.items():
@@ -253,9 +254,6 @@ def _available(study: _Study, names: list[tuple[str, str]]) -> dict[tuple[str, s
         raise InputError("none of its methods can run here", str(study.folder))
     return methods
 
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SAME, DIFFERS, NOT_COMPARED = "same", "differs", "not compared"
 #: These tell the runs of a plan apart. The key `run` does too, but it changes with the software.

@@ -16,7 +16,7 @@ from clausework.experiments.journal import Contents, Journal, open_journal, read
 from clausework.experiments.planning import keys
 from clausework.experiments.planning.fingerprint import what_changed
 from clausework.experiments.planning.plan import Plan, Trial, make_plan, planned_rows
-from clausework.experiments.planning.spec import SETTINGS, Spec, read_spec
+from clausework.experiments.planning.spec import Spec, SpecLike, name_of, read_spec
 from clausework.experiments.reporting.agreement import failed_checks
 from clausework.experiments.reporting.results import (
     cautions,
@@ -69,7 +69,7 @@ class Execution:
 
 
 def run(
-    spec: PathLike,
+    spec: SpecLike,
     out: PathLike | None = None,
     *,
     jobs: int = 1,
@@ -80,8 +80,9 @@ def run(
     progress: Progress | None = None,
     **overrides: Any,
 ) -> "pd.DataFrame":
-    """Make those runs of a spec file that the folder `out` lacks, write its report, give all runs.
+    """Make those runs of a spec that the folder `out` lacks, write its report, and give all runs.
 
+    The spec is a file, or a dictionary of its keys.
     `scheduler` is a Dask scheduler's address, or a client. `retry` repeats the runs that ended in
     an error. `overrides` replace keys of the spec, such as `timeout`. A `dry_run` writes nothing,
     and gives the planned runs, with the status `pending` for those that it would make.
@@ -103,26 +104,24 @@ def run(
     )
 
 
-def plan_of(spec: PathLike, plugins: Sequence[PathLike], overrides: Mapping[str, Any]) -> Plan:
+def plan_of(spec: SpecLike, plugins: Sequence[PathLike], overrides: Mapping[str, Any]) -> Plan:
     with opened_spec(spec, plugins, overrides) as parsed:
         return make_plan(parsed)
 
 
 @contextmanager
 def opened_spec(
-    spec: PathLike, plugins: Sequence[PathLike], overrides: Mapping[str, Any]
+    spec: SpecLike, plugins: Sequence[PathLike], overrides: Mapping[str, Any]
 ) -> Iterator[Spec]:
-    """A spec file with more plug-ins and other settings. The block's mistakes get its lines."""
-    keys.only_keys(overrides, SETTINGS, "setting")
+    """A spec with more plug-ins and other settings. The block's mistakes get its lines."""
     paths = load_plugins(plugins)
     parsed = read_spec(spec, overrides)
-    assert parsed.source is not None
     with keys.located(parsed.source):
         yield replace(parsed, plugins=[*paths, *parsed.plugins])
 
 
-def default_folder(spec: PathLike) -> Path:
-    return Path("out", Path(spec).stem)
+def default_folder(spec: SpecLike) -> Path:
+    return Path("out", name_of(spec))
 
 
 def load_plugins(plugins: PathLike | Sequence[PathLike]) -> list[str]:
@@ -171,7 +170,7 @@ def conduct(plan: Plan, folder: Path, how: Execution, *, with_report: bool) -> "
     if failures:
         raise Disagreement(failures, runs)
     if mistake is not None:
-        with keys.located(plan.spec.source) if plan.spec.source else nullcontext():
+        with keys.located(plan.spec.source):
             raise mistake
     return runs
 
