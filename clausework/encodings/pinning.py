@@ -4,58 +4,45 @@ Whatever chooses among sound encodings without being told to passes its choice t
 `by_default`. A certificate stores those choices, and so survives a change of the defaults.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import hashlib
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from itertools import chain, repeat
-from typing import Any, TypeVar
 
 from clausework.errors import CheckFailed
 
-T = TypeVar("T", str, bool)
+#: By subject, and then by the shape of a constraint, what was chosen.
+Pins = dict[str, dict[str, str]]
 
-#: By subject, its choices in their order. Each is a pair: what was chosen, and how often in a row.
-Pins = Mapping[str, Sequence[Sequence[Any]]]
-
-
-class Defaults:
-    """Notes the choices in `made`. Given `pins`, it repeats those instead."""
-
-    def __init__(self, pins: Pins | None = None) -> None:
-        self.made: dict[str, list[list[Any]]] = {}
-        self._pinned = {
-            subject: chain.from_iterable(repeat(*run) for run in runs)
-            for subject, runs in (pins or {}).items()
-        }
-
-    @contextmanager
-    def in_force(self) -> Iterator[None]:
-        token = _IN_FORCE.set(self)
-        try:
-            yield
-        finally:
-            _IN_FORCE.reset(token)
-
-    def settle(self, subject: str, choice: T, among: Collection[T]) -> T:
-        if subject in self._pinned:
-            pinned = next(self._pinned[subject], None)
-            if not isinstance(pinned, type(choice)) or pinned not in among:
-                raise CheckFailed(f"the choices stored for {subject} do not fit this encoding")
-            return pinned
-        runs = self.made.setdefault(subject, [])
-        if not runs or runs[-1][0] != choice:
-            runs.append([choice, 0])
-        runs[-1][1] += 1
-        return choice
+_LONGEST_KEY = 32
+_IN_FORCE: ContextVar[Pins | None] = ContextVar("pins", default=None)
 
 
-_IN_FORCE: ContextVar[Defaults | None] = ContextVar("defaults", default=None)
+@contextmanager
+def pinned(pins: Pins) -> Iterator[None]:
+    """Within the block these choices hold, and any others are added to them."""
+    token = _IN_FORCE.set(pins)
+    try:
+        yield
+    finally:
+        _IN_FORCE.reset(token)
 
 
-def by_default(subject: str, choice: T, among: Collection[T]) -> T:
-    """The choice, or the one that a certificate has in its place. Each of `among` must be sound.
+def by_default(subject: str, shape: Iterable[object], choice: str, among: Collection[str]) -> str:
+    """The choice, or the one that is pinned for that shape. Each of `among` must be sound.
 
-    Stored certificates rest on the subject's name, and on when it is asked.
+    Stored certificates rest on the subject's name and on the shape, so neither may change.
+
+    >>> with pinned(pins := {"linear": {"3 7": "adder"}}):
+    ...     [by_default("linear", (3, bound), "mdd", ("adder", "mdd")) for bound in (7, 8)]
+    ['adder', 'mdd']
+    >>> pins
+    {'linear': {'3 7': 'adder', '3 8': 'mdd'}}
     """
-    defaults = _IN_FORCE.get()
-    return choice if defaults is None else defaults.settle(subject, choice, among)
+    if (pins := _IN_FORCE.get()) is None:
+        return choice
+    if len(key := " ".join(map(str, shape))) > _LONGEST_KEY:
+        key = hashlib.sha256(key.encode()).hexdigest()[:_LONGEST_KEY]
+    if (chosen := pins.setdefault(subject, {}).setdefault(key, choice)) not in (choice, *among):
+        raise CheckFailed(f"the certificate chooses {chosen!r} for {subject}, which is unknown")
+    return chosen

@@ -12,7 +12,7 @@ from itertools import chain
 from typing import Any, Self
 
 from clausework.encodings.frozen_v3 import Additions
-from clausework.encodings.pinning import Defaults, Pins
+from clausework.encodings.pinning import Pins, pinned
 from clausework.encodings.registry import Encoded, encodings
 from clausework.errors import CheckFailed, InputError
 from clausework.methods.formula_method import FormulaMethod
@@ -20,7 +20,7 @@ from clausework.methods.method import Method, format_options, own_values
 from clausework.options import Option
 from clausework.puzzles.families import Family, family_named
 from clausework.puzzles.solutions import Solution
-from clausework.puzzles.validation import items, whole_number
+from clausework.puzzles.validation import whole_number
 from clausework.registry import load_entry_points
 
 #: They write some of the builder's clauses.
@@ -51,7 +51,7 @@ class Recipe:
         return cls(method, options, libraries=installed_libraries())
 
     def build(self, puzzle: object) -> Encoded:
-        with Defaults(self.defaults).in_force():
+        with pinned(self.defaults):
             return self.encoding.encoding.build(puzzle, self.options)
 
     def trusts(self) -> list[str]:
@@ -92,9 +92,8 @@ class Recipe:
         options = {n: _value(method, n, value, named) for n, value in options.items()}
         try:
             costs = [whole_number(each, "a cost") for each in costs]
-            defaults = {subject: _runs(runs) for subject, runs in defaults.items()}
-            if not all(isinstance(entry, Mapping) for entry in excluded):
-                raise InputError("each solution is a JSON object")
+            if not all(isinstance(entry, Mapping) for entry in (*excluded, *defaults.values())):
+                raise InputError("each solution, and each subject's choices, is a JSON object")
             excluded = list(map(family.solution.from_json, excluded))
             if only_cheaper and not costs:
                 raise InputError("there is no cost to undercut")
@@ -153,13 +152,6 @@ def _constants(code: Any) -> Iterator[Any]:
     for constant in inner:
         yield constant
         yield from _constants(constant)
-
-
-def _runs(runs: Any) -> list[tuple[Any, int]]:
-    pairs = [items(run, "a stored choice") for run in items(runs, "the stored choices")]
-    if any(len(pair) != 2 or whole_number(pair[1], "a count", 1) >= 2**63 for pair in pairs):
-        raise InputError("each stored choice is a pair of a name and a count")
-    return [(pair[0], int(pair[1])) for pair in pairs]
 
 
 class Refutable:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from clausework.encodings.formula import Model
-from clausework.encodings.pinning import Defaults
+from clausework.encodings.pinning import pinned
 from clausework.errors import CheckFailed, Unsupported
 from clausework.methods.execution import Question
 from clausework.methods.formula_method import FormulaMethod
@@ -61,10 +61,9 @@ class Search:
 
     def __init__(self, method: FormulaMethod, puzzle: object, run: Run, draft: Path) -> None:
         self.recipe, self._draft = Recipe.of(method), draft
-        with (defaults := Defaults()).in_force():
+        with pinned(self.recipe.defaults):
             encoded = method.encode(puzzle, run)
         assert encoded is not None  # it has no preprocessing
-        self.recipe.defaults = defaults.made
         self.encoded, self.refutable = encoded, Refutable(encoded)
         self.recipe.costs = self.refutable.costs
         with loading(run):
