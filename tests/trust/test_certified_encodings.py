@@ -108,6 +108,9 @@ def test_a_cheaper_model_cannot_hide_behind_a_projection(tmp_path):
         ("native/all", ["sat/direct"]),
         full("sat/direct:amo=ladder/glucose4", ["sat/direct", "amo=ladder"]),
         ("sat/cases", ["sat/cases"]),
+        ("sat/integers", ["sat/integers"]),
+        full("sat/integers:integer=log:linear@edges=adder", ["sat/integers"]),
+        full("sat/integers:integer=order:linear=mdd/cpsat:constraints=native", ["sat/integers"]),
         full("sat/cases/minisat22", ["sat/cases"]),
         ("sat/first-fixed", ["sat/first-fixed", "symmetries"]),
         full("sat/first-fixed/glucose4", ["sat/first-fixed", "symmetries"]),
@@ -190,6 +193,21 @@ def test_a_changed_or_missing_encoding_is_refused(paint, tmp_path):
         forge(folder, "encoding.json", json.dumps(recipe | {"encoding": name}))
         with pytest.raises(InputError, match="which is not loaded; name its file with --plugin"):
             clausework.verify(edited(3, TRIANGLE, 2), folder)
+
+
+def test_a_users_encoding_of_a_constraint_is_trusted_and_must_be_loaded(paint, tmp_path):
+    @clausework.constraint("integer", "unary")
+    def unary(cnf, values):
+        cnf.exactly_one((has := cnf.variables("has", values)).values())
+        return {value: [literal] for value, literal in has.items()}
+
+    clausework.count(paint(3, TRIANGLE, 3), "sat/integers:integer=unary", proof=tmp_path)
+    trusts = clausework.verify(paint(3, TRIANGLE, 3), tmp_path).trusts
+    assert trusts == ["sat/integers", "integer=unary"]
+    clausework.registry.register_only(())
+    clausework.load_plugin(PLUGIN)
+    with pytest.raises(InputError, match="'unary' for integer, which is not loaded"):
+        clausework.verify(tmp_path / "puzzle.json", tmp_path)
 
 
 def test_free_text_comes_from_the_caller_or_the_plugin(paint, tmp_path):

@@ -29,6 +29,7 @@ VERDICTS = {
     "dimacs-optimal": ("optimal", []),
     "dimacs-projected": ("counted: 12 (assignments, projected on 4 of 5 variables)", []),
     "dimacs-unsolvable": ("unsolvable", []),
+    "paint-integers": ("optimal", ["sat/integers"]),
     "paint-parts": ("counted: 2 (solutions)", ["sat/cases"]),
     "paint-restored": ("counted: 6 (solutions)", ["sat/first-fixed", "symmetries"]),
     "paint-unique": ("unique (up-to-symmetry)", ["sat/direct"]),
@@ -154,7 +155,7 @@ def class_of(puzzle, convention, values):
     return tuple(map(colours.index, colours)) if is_coarse else colours
 
 
-@pytest.mark.parametrize("name", ["sat/as-is", "sat/direct", "sat/first-fixed", "sat/cases"])
+@pytest.mark.parametrize("name", ["sat/as-is", "sat/integers", "sat/first-fixed", "sat/cases"])
 @settings(with_fixtures, max_examples=150)
 @given(data=st.data())
 def test_a_forger_who_can_prove_any_true_formula_gets_no_false_claim_accepted(name, data):

@@ -58,7 +58,7 @@ def verify_certificate(
         _check_same_puzzle(puzzle, contents)
         recipe = read_recipe(puzzle, contents, named)
         check = partial(_check, folder.absolute(), checkers, puzzle, recipe, request.convention)
-        encoding = recipe.encoding if recipe else None
+        encoding = recipe.method if recipe else None
         checked = run_stoppably(job_on(puzzle, encoding, check, request.timeout))
     except CheckFailed as error:
         return Verification(False, str(error))

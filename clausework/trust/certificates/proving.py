@@ -100,7 +100,9 @@ def _proving_method(puzzle: object, answered_by: str) -> FormulaMethod | None:
     if not is_certifiable(method):
         names = (f"sat/{method.base.partition('/')[2]}", family.auto, *known)
         method = next(known[name] for name in names if name in known)
-    values = {n: v for n, v in method.values.items() if n in method.encoding.options}
+    # Not `drop` or a simplifier.
+    kept = {*method.encoding.options, *(name.replace("-", "_") for name in method.choices.given)}
+    values = {name: value for name, value in method.values.items() if name in kept}
     plain: FormulaMethod = replace(method, values=values).with_engine(lrat.TRACERS[0], {})
     return plain
 

@@ -6,11 +6,12 @@ and among the values of their options. It names no engine, simplifier, program o
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from importlib import metadata
 from itertools import chain
 from typing import Any, Self
 
+from clausework.encodings.constraints.kinds import KINDS, Choices, encoders, option_named
 from clausework.encodings.frozen_v3 import Additions
 from clausework.encodings.pinning import Pins, pinned
 from clausework.encodings.registry import Encoded, encodings
@@ -21,10 +22,10 @@ from clausework.options import Option
 from clausework.puzzles.families import Family, family_named
 from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import whole_number
-from clausework.registry import load_entry_points
+from clausework.registry import is_shipped, load_entry_points
 
 #: They write some of the builder's clauses.
-LIBRARIES = ("python-sat",)
+LIBRARIES = ("pindakaas", "python-sat")
 
 
 @dataclass
@@ -33,6 +34,8 @@ class Recipe:
     encoding: FormulaMethod
     #: Every option of the encoding's own, with those at their defaults.
     options: Mapping[str, Any]
+    #: By `KIND` or `KIND@SCOPE`, the encodings of constraints. Every kind is there.
+    constraints: Mapping[str, str]
     #: What defaults chose within the builder.
     defaults: Pins = field(default_factory=dict)
     libraries: Mapping[str, str] = field(default_factory=dict)
@@ -48,17 +51,29 @@ class Recipe:
         encoding = method.encoding
         defaults = {name: option.default for name, option in encoding.options.items()}
         options = defaults | own_values(encoding.function, method.values)
-        return cls(method, options, libraries=installed_libraries())
+        given = {kind: method.choices.of(kind, "") for kind in KINDS} | dict(method.choices.given)
+        return cls(method, options, given, libraries=installed_libraries())
+
+    @property
+    def method(self) -> FormulaMethod:
+        """Its options are set only to show which of the user's code a worker needs."""
+        return replace(self.encoding, values={**self.options, **self.constraints})
 
     def build(self, puzzle: object) -> Encoded:
         with pinned(self.defaults):
-            return self.encoding.encoding.build(puzzle, self.options)
+            return self.encoding.encoding.build(
+                puzzle, self.options, choices=Choices(self.constraints)
+            )
 
     def trusts(self) -> list[str]:
-        """The encoding, unless it only copies the puzzle, and its options beside the defaults."""
+        """The encoding, its own options beside their defaults, and users' constraint encodings."""
         method = self.encoding
         known = method.encoding.options
         changed = {n: value for n, value in self.options.items() if value != known[n].default}
+        for option, name in self.constraints.items():
+            found = encoders(option.partition("@")[0]).get(name)
+            if found is not None and not is_shipped(found.function):
+                changed[option] = name
         named = [method.base] if method.base != family_named(method.family).verbatim else []
         return [*named, *(format_options({name: changed[name]})[1:] for name in sorted(changed))]
 
@@ -79,6 +94,7 @@ class Recipe:
             case {
                 "encoding": str(name),
                 "options": dict(options),
+                "constraints": dict(constraints),
                 "defaults": dict(defaults),
                 "libraries": dict(libraries),
                 "costs": list(costs),
@@ -90,6 +106,8 @@ class Recipe:
                 raise CheckFailed("the certificate is damaged: its recipe has the wrong form")
         method = _loaded(name, family, named)
         options = {n: _value(method, n, value, named) for n, value in options.items()}
+        for option, value in constraints.items():
+            _check_constraint_option(option, value)
         try:
             costs = [whole_number(each, "a cost") for each in costs]
             if not all(isinstance(entry, Mapping) for entry in (*excluded, *defaults.values())):
@@ -99,7 +117,7 @@ class Recipe:
                 raise InputError("there is no cost to undercut")
         except InputError as error:
             raise CheckFailed(f"the certificate is damaged: {error}") from None
-        return cls(method, options, defaults, libraries, costs, excluded, only_cheaper)
+        return cls(method, options, constraints, defaults, libraries, costs, excluded, only_cheaper)
 
 
 def installed_libraries() -> dict[str, str]:
@@ -146,6 +164,14 @@ def _value(method: FormulaMethod, name: str, stored: Any, named: Method | None) 
     return value
 
 
+def _check_constraint_option(name: str, value: object) -> None:
+    if (option := option_named(name)) is None or option.name != name:
+        raise CheckFailed(f"the certificate sets {name!r}, which is no kind of constraint")
+    if value not in option.choices:
+        cause = f"the certificate rests on the encoding {value!r} for {name}, which is not loaded"
+        raise InputError(f"{cause}; name its file with --plugin")
+
+
 def _constants(code: Any) -> Iterator[Any]:
     """Those that a function's own text has."""
     inner = code if isinstance(code, tuple | frozenset) else getattr(code, "co_consts", ())
@@ -157,8 +183,9 @@ def _constants(code: Any) -> Iterator[Any]:
 class Refutable:
     """An encoding's formula and what a certificate adds to it, in the order of these methods."""
 
-    def __init__(self, encoded: Encoded) -> None:
+    def __init__(self, encoded: Encoded, defaults: Pins) -> None:
         self.formula, self.decoder = encoded
+        self._defaults = defaults
         objective = self.formula.weighted_objective
         self.added = Additions(self.formula.variable_count, objective.terms, objective.least)
         self.costs: list[int] = []
@@ -194,6 +221,7 @@ class Refutable:
         self.added.limit(cost, unless)
         if self.formula.bound_groups:
             written = self.formula.continued(self.variable_count)
-            self.formula.write_bound_clauses(written, cost)
+            with pinned(self._defaults):
+                self.formula.write_bound_clauses(written, cost)
             self.added.variable_count = written.variable_count
             self.added.clauses += ([*unless, *clause] for clause in written.clauses())

@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+from clausework.encodings.builder import LIMITS
+from clausework.encodings.constraints.kinds import AUTO
 from clausework.encodings.formula import Model
 from clausework.encodings.pinning import pinned
 from clausework.errors import CheckFailed, Unsupported
@@ -17,6 +19,7 @@ from clausework.methods.verification import Claim
 from clausework.puzzles.conventions import Convention
 from clausework.puzzles.families import family_named
 from clausework.puzzles.files.dimacs_writer import dimacs_text
+from clausework.puzzles.rules import optimises
 from clausework.puzzles.solutions import Solution
 from clausework.solvers.engines import lrat
 from clausework.solvers.engines.pysat_solvers import PySatSession
@@ -64,7 +67,7 @@ class Search:
         with pinned(self.recipe.defaults):
             encoded = method.encode(puzzle, run)
         assert encoded is not None  # it has no preprocessing
-        self.encoded, self.refutable = encoded, Refutable(encoded)
+        self.encoded, self.refutable = encoded, Refutable(encoded, self.recipe.defaults)
         self.recipe.costs = self.refutable.costs
         with loading(run):
             self._session = _TracingSession(method.engine.name, encoded.formula, run, draft)
@@ -131,7 +134,9 @@ class _Tracing(FormulaMethod):
 
     def solutions(self, puzzle: Any, run: Run) -> Iterator[Solution]:
         changes_formula = self.simplifier or self.dropped.slugs or self.preprocess or run.seed
-        if changes_formula or self.engine.name not in lrat.TRACERS or self.engine_choices:
+        names_counter = optimises(puzzle) and self.choices.of("linear", LIMITS) != AUTO
+        is_plain = not (changes_formula or names_counter or self.engine_choices or self.minimising)
+        if not is_plain or self.engine.name not in lrat.TRACERS:
             yield from super().solutions(puzzle, run)
             return
         run.held.append(search := Search(self, puzzle, run, self.draft))

@@ -109,7 +109,7 @@ def _by_recipe(claim: Claim, recipe: Recipe) -> Counterexamples:
         raise CheckFailed("the bounds on the cost do not descend to that of the solutions")
     if claim.status in EXHAUSTIVE and recipe.only_cheaper:
         raise CheckFailed(f"the proof is of the optimum alone, and does not show {claim.status}")
-    refutable = Refutable(recipe.build(puzzle))
+    refutable = Refutable(recipe.build(puzzle), recipe.defaults)
     for each in recipe.costs:
         refutable.undercut(each)
     refutable.keep_within_least_cost()

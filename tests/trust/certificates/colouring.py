@@ -80,3 +80,16 @@ def every(puzzle, run):
     proper = [colour for colour in colourings if not puzzle.fault(colour)]
     least = min(map(puzzle.cost, proper), default=0)
     yield from (colour for colour in proper if puzzle.cost(colour) == least)
+
+
+@encoding("paint", "integers")
+def integers(puzzle, cnf):
+    colour = cnf.integers("colour", puzzle.domains())
+    with cnf.group("edges"):
+        for u, v in puzzle.edges:
+            cnf.require(colour[u] != colour[v])
+    if puzzle.prices:
+        cost = sum(price * colour[v] for v, price in enumerate(puzzle.prices))
+        cnf.minimise(cost)
+        cnf.on_bound(lambda cnf, bound: cnf.require(cost <= bound))
+    return colour
