@@ -110,7 +110,7 @@ def test_a_cheaper_model_cannot_hide_behind_a_projection(tmp_path):
         ("sat/cases", ["sat/cases"]),
         ("sat/integers", ["sat/integers"]),
         full("sat/integers:integer=log:linear@edges=adder", ["sat/integers"]),
-        full("sat/integers:integer=order:linear=mdd/cpsat:constraints=native", ["sat/integers"]),
+        full("sat/integers:integer=order:linear=mdd/cpsat", ["sat/integers"]),
         full("sat/cases/minisat22", ["sat/cases"]),
         ("sat/first-fixed", ["sat/first-fixed", "symmetries"]),
         full("sat/first-fixed/glucose4", ["sat/first-fixed", "symmetries"]),

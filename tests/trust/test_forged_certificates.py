@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pysat.solvers import Solver
 
 import clausework
-from clausework import CheckFailed, InputError
+from clausework import CheckFailed, InputError, Undecided
 from clausework.methods.names import resolve
 from clausework.methods.verification import parse_claim
 from clausework.puzzles.dimacs import Dimacs
@@ -62,7 +62,7 @@ def verdict_here(puzzle, path):
         checking._check_same_puzzle(puzzle, contents)
         recipe = checking.read_recipe(puzzle, contents, None)
         return checking._check(path, [Checker("dratify")], puzzle, recipe, None, Run())
-    except (CheckFailed, InputError):
+    except (CheckFailed, InputError, Undecided):
         return None
 
 
@@ -100,10 +100,7 @@ def test_a_changed_description_is_refused_unless_it_says_the_same(genuine, name,
     puzzle, path = genuine()
     before, verdict = json.loads((path / name).read_text()), verdict_here(puzzle, path)
     forge(path, name, json.dumps(changed_somewhere(data, before)))
-    try:
-        after = verdict_here(puzzle, path)
-    except clausework.Undecided:  # another library, it says
-        return
+    after = verdict_here(puzzle, path)
     assert after is None or after.reason.split(";")[0] == verdict.reason.split(";")[0]
 
 

@@ -13,8 +13,8 @@ from typing import Any, Self
 
 from clausework.encodings.constraints.kinds import KINDS, Choices, encoders, option_named
 from clausework.encodings.frozen_v3 import Additions
+from clausework.encodings.known_encodings import Encoded, encodings
 from clausework.encodings.pinning import Pins, pinned
-from clausework.encodings.registry import Encoded, encodings
 from clausework.errors import CheckFailed, InputError
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Method, format_options, own_values
