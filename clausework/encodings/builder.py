@@ -118,6 +118,9 @@ class Builder(StatedFormula):
         if len(c.integers) == 1 and not c.literals:
             literal = self._integers_own(c)
             return literal if abs(literal) != ALWAYS else self.true * (literal // ALWAYS)
+        if not c.integers and not c.literals:
+            is_met = {"<=": c.bound >= 0, "==": c.bound == 0, "!=": c.bound != 0}[c.relation]
+            return self.true if is_met else -self.true
         literal = self.variable()
         for side, holds in ((c, literal), (~c, -literal)):
             self.state(

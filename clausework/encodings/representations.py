@@ -177,6 +177,11 @@ class Representations:
             return own.by_value
         return {x.factor * value + x.offset: literal for value, literal in own.by_value.items()}
 
+    def if_direct(self, x: Integer) -> dict[int, int] | None:
+        """The `indicators` of a base, if they are in use and were its first variables."""
+        own = self._all[x.index]
+        return own.by_value if own.by_value and next(iter(own.made)) == DIRECT else None
+
     def weighted(self, x: Integer, representation: str, factor: int = 1) -> Weighted:
         """`factor` times an integer that is its own base."""
         literals, values = self.literals(x, representation), self.domain(x)

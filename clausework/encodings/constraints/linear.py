@@ -65,6 +65,8 @@ class Term(NamedTuple):
 
 def write(cnf: "Builder", condition: Linear, name: str) -> str | None:
     """Add its clauses. Gives the encoding that it took; None if plain clauses said it all."""
+    if condition.relation == "!=" and name == AUTO and _plainly_differ(cnf, condition):
+        return None
     open_integers, bound = [], condition.bound
     for weight, x in condition.integers:
         if x in cnf.representations.bypassed:
@@ -95,6 +97,18 @@ def write(cnf: "Builder", condition: Linear, name: str) -> str | None:
         sides.append(condition.at_least(bound + 1, (*when, -less)))
     taken = [_at_most(cnf, side, name) for side in sides]
     return taken[0] or taken[-1]
+
+
+def _plainly_differ(cnf: "Builder", condition: Linear) -> bool:
+    """A quick way to the clauses of `_by_value` for `x != y`, of which a graph has thousands."""
+    if len(condition.integers) != 2 or condition.literals or condition.bound or condition.when:
+        return False
+    (a, x), (b, y) = condition.integers
+    first, second = cnf.representations.if_direct(x), cnf.representations.if_direct(y)
+    if a != -b or not first or not second:
+        return False
+    cnf.extend([(-p, -second[value]) for value, p in first.items() if value in second])
+    return True
 
 
 def extremes(cnf: "Builder", condition: Linear) -> tuple[int, int]:

@@ -6,10 +6,12 @@ so the formula is right however early this stops.
 """
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from clausework.encodings.constraints.kinds import AllDifferent, Constraint, Regular, Table
+from clausework.encodings.constraints.regular import by_state
 from clausework.encodings.constraints.table import possible
 from clausework.encodings.integers import Integer, Linear, compact
 
@@ -25,12 +27,29 @@ _Narrowed = Iterator[tuple[Integer, Sequence[int]]]
 
 
 def narrow(integers: "Representations", constraints: Sequence[Constraint]) -> None:
-    """Sweep over constraints that always hold, forwards and backwards in turn."""
+    """Sweep over constraints that always hold, forwards and backwards in turn.
+
+    A `!=` on several integers waits instead until one of them has a single value.
+    """
+    swept: list[Constraint] = []
+    sleeping: dict[Integer, list[Constraint]] = defaultdict(list)
+    for c in constraints:
+        if type(c) is Linear and c.relation == "!=" and len(c.integers) > 1:
+            for _, x in c.integers:
+                sleeping[x].append(c)
+        else:
+            swept.append(c)
+    awake = [c for x, own in sleeping.items() if len(integers.domain(x)) == 1 for c in own]
     for _ in range(_MOST_SWEEPS):
-        changes = [integers.narrow(*found) for c in constraints for found in _rule(integers, c)]
-        if not any(changes):
+        stack, awake, has_changed = [*reversed(swept), *awake], [], False
+        while stack:
+            for x, values in _rule(integers, stack.pop()):
+                if integers.narrow(x, values):
+                    has_changed = True
+                    stack += sleeping.get(x, ()) if len(values) == 1 else ()
+        if not has_changed:
             return
-        constraints = [c for c in reversed(constraints) if not _is_unary(c)]
+        swept = [c for c in reversed(swept) if not _is_unary(c)]
 
 
 def _is_unary(constraint: Constraint) -> bool:
@@ -55,8 +74,12 @@ def _rule(integers: "Representations", constraint: Constraint) -> _Narrowed:
         for column, x in enumerate(constraint.xs):
             yield x, _among(domain(x), {row[column] for row in rows})
     elif isinstance(constraint, Regular):
-        alphabet = {value for _, value in constraint.transitions}
-        yield from ((x, _among(domain(x), alphabet)) for x in constraint.xs)
+        leaving, reached = by_state(constraint.transitions), {constraint.start}
+        for x in constraint.xs:
+            values = _among(domain(x), set().union(*(leaving[state] for state in reached)))
+            yield x, values
+            allowed = set(values)
+            reached = {to for state in reached for v, to in leaving[state].items() if v in allowed}
 
 
 def _bounded(integers: "Representations", sum_at_most: Linear) -> _Narrowed:

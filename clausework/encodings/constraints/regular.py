@@ -69,9 +69,10 @@ def mdd(
 def diagram(cnf: "Builder", xs: Sequence[Integer], layers: Sequence[Layer]) -> None:
     """The values follow a path through the layers, once nodes with the same future are merged.
 
-    Each node and edge has a variable, which the values determine. An edge implies its ends and
-    its value; a node needs an edge in and an edge out, and a value needs an edge. Source: Bacchus,
-    "GAC via unit propagation" (2007); Abío, Gange, Mayer-Eichberger and Stuckey (2016).
+    Each node and edge has a variable, which the values determine. All values between two nodes
+    share one edge, which implies its ends and one of those values. A node needs an edge in and an
+    edge out, and a value needs an edge. Source: Bacchus, "GAC via unit propagation" (2007); Abío,
+    Gange, Mayer-Eichberger and Stuckey (2016).
     """
     layers = _reduced(layers)
     here = _nodes(cnf, layers[0]) if layers else {}
@@ -79,14 +80,20 @@ def diagram(cnf: "Builder", xs: Sequence[Integer], layers: Sequence[Layer]) -> N
     for x, layer, following in zip(xs, layers, [*layers[1:], end], strict=False):
         after, is_value = _nodes(cnf, following), cnf.representations.indicators(x)
         into, carrying, clauses = defaultdict(list), defaultdict(list), []
-        for node, edges in layer.items():
+        for node, steps in layer.items():
+            edges = defaultdict(list)
+            for value, target in steps.items():
+                edges[target].append(value)
             out = [here[node]] if len(edges) == 1 else [cnf.variable() for _ in edges]
             if len(edges) > 1:
                 clauses += [[-here[node], *out], *([-edge, here[node]] for edge in out)]
-            for edge, (value, target) in zip(out, edges.items(), strict=True):
-                clauses += [[-edge, is_value[value]], [-edge, after[target]]]
+            for edge, (target, values) in zip(out, edges.items(), strict=True):
+                if len(values) < len(is_value):
+                    clauses.append([-edge, *map(is_value.__getitem__, values)])
+                clauses.append([-edge, after[target]])
                 into[target].append(edge)
-                carrying[value].append(edge)
+                for value in values:
+                    carrying[value].append(edge)
         clauses += [[-literal, *into[node]] for node, literal in after.items()]
         clauses += [[-literal, *carrying[value]] for value, literal in is_value.items()]
         cnf.add_folded(clauses)
@@ -97,6 +104,13 @@ def _nodes(cnf: "Builder", layer: Layer) -> dict[Hashable, int]:
     return {node: cnf.variable() if len(layer) > 1 else ALWAYS for node in layer}
 
 
+def by_state(transitions: Transitions) -> Layer:
+    leaving: Layer = defaultdict(dict)
+    for (state, value), target in transitions.items():
+        leaving[state][value] = target
+    return leaving
+
+
 def _unrolled(
     cnf: "Builder",
     xs: Sequence[Integer],
@@ -105,9 +119,7 @@ def _unrolled(
     accepting: Collection[Hashable],
 ) -> list[Layer] | None:
     """None if it accepts no values of these integers."""
-    leaving: Layer = defaultdict(dict)
-    for (state, value), target in transitions.items():
-        leaving[state][value] = target
+    leaving = by_state(transitions)
     layers: list[Layer] = []
     reached, edge_count = [start], 0
     for x in xs:
