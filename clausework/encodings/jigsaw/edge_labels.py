@@ -73,7 +73,7 @@ def edge_labels(
         _no_piece_lies_twice(cnf, at, amo)
     if forbidden_colours:
         _pieces_forbid_other_labels(layout, cnf, at, label)
-    _cells_show_their_labels(layout, cnf, label, shows)
+    cells_show_their_labels(layout, cnf, label, shows)
     cnf.branch(shows[key] for key in tiles_in_order(layout, symmetry_breaking))
     if symmetry_breaking:
         break_symmetry(puzzle, cnf, shows)
@@ -167,7 +167,7 @@ def _foreign_labels(layout: Layout, label: Labels, cell: Cell, tiles: list[Edges
             yield from (variable for a, variable in label[seam].items() if (seam, a) not in own)
 
 
-def _cells_show_their_labels(layout: Layout, cnf: Builder, label: Labels, shows: Shows) -> None:
+def cells_show_their_labels(layout: Layout, cnf: Builder, label: Labels, shows: Shows) -> None:
     """Not in the paper: it lets a board be read, blocked and counted whatever its pieces."""
     with cnf.shared(), cnf.group("a cell shows the labels around it"):
         for (row, column, edges), variable in shows.items():

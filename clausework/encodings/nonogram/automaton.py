@@ -24,7 +24,7 @@ from typing import NamedTuple
 
 from clausework.encodings.builder import Builder
 from clausework.encodings.known_encodings import encoding
-from clausework.encodings.nonogram.canvas import FALSE, Canvas, Cells, OpenLine, add_simplified
+from clausework.encodings.nonogram.canvas import FALSE, Canvas, Cells, OpenLine
 from clausework.puzzles.nonogram import Nonogram
 
 
@@ -47,7 +47,7 @@ def automaton(puzzle: Nonogram, cnf: Builder) -> Cells:
             cnf.extend(_transitions(states, 1, end=line.size - 1))
             cnf.extend(_transitions(states[::-1], -1, end=0))
         with cnf.group("a cell has the colour of its state"):
-            add_simplified(cnf, line.painted_by(_readers(line, states), background=True))
+            cnf.add_folded(line.painted_by(_readers(line, states), background=True))
     return canvas.cells
 
 

@@ -23,7 +23,7 @@ from itertools import pairwise
 
 from clausework.encodings.builder import AtMostOne, Builder
 from clausework.encodings.known_encodings import encoding
-from clausework.encodings.nonogram.canvas import Canvas, Cells, OpenLine, add_simplified
+from clausework.encodings.nonogram.canvas import Canvas, Cells, OpenLine
 from clausework.puzzles.nonogram import Nonogram
 
 Starts = Sequence[dict[int, int]]
@@ -41,7 +41,7 @@ def block_position(puzzle: Nonogram, cnf: Builder, amo: AtMostOne = "pairwise") 
         with cnf.group("blocks keep their order"):
             cnf.extend(_keep_order(line, starts))
         with cnf.group("a cell has the colour of its cover"):
-            add_simplified(cnf, line.painted_by(_covering(line, starts)))
+            cnf.add_folded(line.painted_by(_covering(line, starts)))
     return canvas.cells
 
 

@@ -4,16 +4,17 @@ Given cells shrink a formula. They become constants, a block gets variables only
 that its line's given cells allow, and a line that is given in full gets none.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from clausework.encodings.builder import Builder
+from clausework.encodings.formula import ALWAYS
 from clausework.puzzles.nonogram import UNDECIDED, Nonogram
 from clausework.puzzles.nonogram.model import Line
 from clausework.puzzles.nonogram.placements import Block, blocks_of, masks_of, members, placements
 
-#: Constants that stand where a literal would. `add_simplified` keeps them out of the formula.
-TRUE, FALSE = 1 << 29, -(1 << 29)
+#: Constants that stand where a literal would. `add_folded` keeps them out of the formula.
+TRUE, FALSE = ALWAYS, -ALWAYS
 
 Cells = dict[tuple[int, int], int] | dict[tuple[int, int], list[int]]
 
@@ -122,14 +123,3 @@ def _colour_variables(
         for variables in shows.values():
             cnf.exactly_one(variables)
     return shows
-
-
-def add_simplified(cnf: Builder, clauses: Iterable[Sequence[int]]) -> None:
-    """Add clauses that may hold `TRUE` and `FALSE`."""
-    cnf.extend(
-        [
-            [literal for literal in clause if literal != FALSE] if FALSE in clause else clause
-            for clause in clauses
-            if TRUE not in clause
-        ]
-    )

@@ -29,14 +29,7 @@ from typing import NamedTuple
 
 from clausework.encodings.builder import Builder
 from clausework.encodings.known_encodings import encoding
-from clausework.encodings.nonogram.canvas import (
-    FALSE,
-    TRUE,
-    Canvas,
-    Cells,
-    OpenLine,
-    add_simplified,
-)
+from clausework.encodings.nonogram.canvas import FALSE, TRUE, Canvas, Cells, OpenLine
 from clausework.puzzles.nonogram import Nonogram
 from clausework.puzzles.nonogram.placements import Block
 
@@ -68,14 +61,14 @@ def order(puzzle: Nonogram, cnf: Builder, cover: bool = False) -> Cells:
         with cnf.group("a started block stays started"):
             cnf.extend([(-a, b) for ladder in ladders for a, b in pairwise(ladder.variables)])
         with cnf.group("blocks keep their order"):
-            add_simplified(cnf, _keep_order(ladders))
+            cnf.add_folded(_keep_order(ladders))
         if cover:
             _paint_by_cover(cnf, line, ladders)
             continue
         with cnf.group("inside a block is its colour"):
-            add_simplified(cnf, _paint_inside(line, ladders))
+            cnf.add_folded(_paint_inside(line, ladders))
         with cnf.group("between blocks is background"):
-            add_simplified(cnf, _clear_between(line, ladders))
+            cnf.add_folded(_clear_between(line, ladders))
     return canvas.cells
 
 
@@ -123,6 +116,6 @@ def _paint_by_cover(cnf: Builder, line: OpenLine, ladders: Sequence[Ladder]) -> 
             definitions += (-covers, started), (-covers, -ended), (-started, ended, covers)
             covering[ladder.block.colour][p].append(covers)
     with cnf.group("covering is starting and not ending"):
-        add_simplified(cnf, definitions)
+        cnf.add_folded(definitions)
     with cnf.group("a cell has the colour of its cover"):
-        add_simplified(cnf, line.painted_by(covering))
+        cnf.add_folded(line.painted_by(covering))

@@ -21,7 +21,7 @@ from itertools import accumulate
 
 from clausework.encodings.builder import Builder
 from clausework.encodings.known_encodings import encoding
-from clausework.encodings.nonogram.canvas import FALSE, Canvas, Cells, OpenLine, add_simplified
+from clausework.encodings.nonogram.canvas import FALSE, Canvas, Cells, OpenLine
 from clausework.errors import Unsupported
 from clausework.puzzles.nonogram import Nonogram
 
@@ -47,7 +47,7 @@ def patterns(puzzle: Nonogram, cnf: Builder, limit: int = 500_000) -> Cells:
             for p, colour in enumerate(pattern):
                 giving[colour][p].append(variable)
         with cnf.group("a cell has the colour of its pattern"):
-            add_simplified(cnf, line.painted_by(giving, background=True))
+            cnf.add_folded(line.painted_by(giving, background=True))
     return canvas.cells
 
 
