@@ -44,3 +44,4 @@ from .trust.auditing.constraints import audit_constraint as audit_constraint
 from .trust.explaining.explainer import explain as explain
 from .trust.export.decoding import decode as decode
 from .trust.export.encoding import encode as encode
+from .trust.thresholds import threshold as threshold

@@ -1,7 +1,8 @@
 """The questions that can be asked of any puzzle, as users call them.
 
 Each takes as settings a `timeout` in seconds, after which the status is `unknown`, a `convention`
-for counting, a `seed`, a number of `threads`, and those that the puzzle's family declares.
+for counting, a `seed`, a number of `threads`, and those that the puzzle's family declares. With a
+file's name they also take reading options. A method is a name, or a function.
 """
 
 import os
@@ -12,26 +13,31 @@ from typing import Any
 from clausework.errors import InputError
 from clausework.methods import tasks, verification
 from clausework.methods.execution import Question
+from clausework.methods.names import MethodLike, name_among
 from clausework.methods.outcome import Outcome
 from clausework.methods.verification import AnswerLike, Verification
+from clausework.puzzles.families import family_of
 from clausework.puzzles.files.reading import PuzzleLike
 from clausework.puzzles.solutions import Solution
+from clausework.worker.run import SETTINGS
 
 Folder = str | os.PathLike[str]
 
 
 def solve(
     puzzle: PuzzleLike,
-    method: str = "auto",
+    method: MethodLike = "auto",
     *,
     all: bool = False,
     limit: int | None = None,
+    assume: Any = None,
     proof: Folder | None = None,
     **settings: Any,
 ) -> Outcome:
     """One solution or, with `all` or a `limit`, a list of them.
 
-    `proof` is a folder for a certificate, which `verify` checks.
+    `assume` admits only the solutions with these values: `{key: value}`, `{atom: bool}` or a list
+    of atoms. `proof` is a folder for a certificate, which `verify` checks.
 
     >>> solve("example:nonogram").solutions[0].to_json()
     {'grid': ['01100', '11101', '01111', '01111', '01001']}
@@ -39,13 +45,14 @@ def solve(
     is_list = all or limit is not None
     if is_list and proof is not None:
         raise InputError("a certificate does not cover a list of solutions; ask for one")
+    settings["assume"] = assume
     question = tasks.make_question("solve", puzzle, method, limit if is_list else 1, settings)
     return _answer(question, proof)
 
 
 def unique(
     puzzle: PuzzleLike,
-    method: str = "auto",
+    method: MethodLike = "auto",
     *,
     proof: Folder | None = None,
     **settings: Any,
@@ -62,7 +69,7 @@ def unique(
 
 def count(
     puzzle: PuzzleLike,
-    method: str = "auto",
+    method: MethodLike = "auto",
     *,
     limit: int | None = None,
     proof: Folder | None = None,
@@ -79,7 +86,7 @@ def count(
 
 
 def solutions(
-    puzzle: PuzzleLike, method: str = "auto", **settings: Any
+    puzzle: PuzzleLike, method: MethodLike = "auto", **settings: Any
 ) -> Generator[Solution, None, None]:
     """Every solution, lazily. It ends only when there is no other: a timeout raises `Undecided`.
 
@@ -92,6 +99,8 @@ def solutions(
 def _answer(question: Question, proof: Folder | None) -> Outcome:
     if proof is None:
         return tasks.perform(question)
+    if question.request.assumed:
+        raise InputError("a certificate does not cover assumptions")
     from clausework.trust.certificates.proving import perform_with_proof
 
     return perform_with_proof(question, Path(proof))
@@ -100,7 +109,7 @@ def _answer(question: Question, proof: Folder | None) -> Outcome:
 def verify(
     puzzle: PuzzleLike,
     answer: AnswerLike,
-    method: str = "auto",
+    method: MethodLike = "auto",
     *,
     checker: str | None = None,
     **settings: Any,
@@ -116,7 +125,10 @@ def verify(
     if not (isinstance(answer, str | os.PathLike) and os.path.isdir(answer)):
         if checker is not None:
             raise InputError("a proof checker applies only to a certificate's folder")
-        return verification.verify_answer(puzzle, answer, method, **settings)
+        puzzle = tasks.posed(puzzle, settings)
+        name = name_among([family_of(puzzle).name], method)
+        settings = {key: value for key, value in settings.items() if key in SETTINGS}
+        return verification.verify_answer(puzzle, answer, name, **settings)
     from clausework.trust.certificates.checking import verify_certificate
 
     puzzle = tasks.posed(puzzle, settings)

@@ -4,16 +4,22 @@ import copy
 import importlib
 import logging
 import pkgutil
+import sys
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import redirect_stdout
+from itertools import pairwise
 from typing import Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperGroup, TyperOption
 from typer.models import CommandInfo
 
 from clausework.cli import commands
+from clausework.console.parameters import OWN_VALUES, spelling
+from clausework.methods.plugins import load_plugins
 from clausework.puzzles.families import families
+from clausework.registry import load_entry_points
 
 
 class Commands(TyperGroup):
@@ -24,9 +30,47 @@ class Commands(TyperGroup):
         while isinstance(command, TyperGroup) and words:
             command, words = command.commands.get(words[0]), words[1:]
         if command is not None:
+            _add_own_flags(command, words)
             for flag in _repeated_flags(command, words):
                 warn_of_repeat(flag)
         return resolved
+
+
+def _add_own_flags(command: Any, words: list[str]) -> None:
+    """Those of a plug-in's families. They are looked for only if a flag is not the command's."""
+    OWN_VALUES.clear()
+    groups = [g for g in getattr(command.callback, "groups", ()) if hasattr(g, "own_flags")]
+    taken = {word for flag in command.params for word in (*flag.opts, *flag.secondary_opts)}
+    words = [part for w in words for part in (w.split("=", 1) if w.startswith("--") else [w])]
+    if not groups or all(word in taken for word in words if word.startswith("--")):
+        return
+    sweeps = any(hasattr(group, "sweeps") for group in groups)
+    with redirect_stdout(sys.stderr):  # what a plug-in prints is no result
+        load_entry_points()
+        load_plugins(path for flag, path in pairwise(words) if flag == "--plugin")
+        for spec in (word for word in words if sweeps and word.endswith(".toml")):
+            from clausework.experiments.planning.spec import open_spec
+
+            open_spec(spec)
+
+    def keep(ctx: Any, flag: Any, value: Any) -> None:
+        if value not in (None, (), []):
+            OWN_VALUES[flag.name] = list(value) if flag.multiple else value
+
+    for flag in {flag.name: flag for group in groups for flag in group.own_flags()}.values():
+        if taken.isdisjoint(spelling(flag).split("/")):
+            is_switch = flag.kind is bool
+            option = TyperOption(
+                param_decls=[flag.name, spelling(flag)],
+                type=None if is_switch else flag.kind,
+                is_flag=is_switch or None,
+                default=None,
+                multiple=sweeps and not is_switch,
+                help=flag.help,
+                expose_value=False,
+                callback=keep,
+            )
+            command.params.append(option)
 
 
 def warn_of_repeat(flag: str) -> None:

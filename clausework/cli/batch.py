@@ -2,12 +2,13 @@
 
 import json
 import logging
+import os
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from typer import Exit
 
@@ -19,10 +20,10 @@ from clausework.errors import ClauseworkError, InputError
 from clausework.methods.execution import Question
 from clausework.methods.names import resolve
 from clausework.methods.outcome import ERRORS, Outcome, Status
-from clausework.methods.tasks import make_request, no_effect_warning, perform, posed
+from clausework.methods.tasks import assuming, make_request, no_effect_warning, perform, posed
 from clausework.puzzles.conventions import convention_name
 from clausework.puzzles.families import family_of
-from clausework.puzzles.files.reading import read_all
+from clausework.puzzles.files.reading import files_named, read_all
 from clausework.puzzles.validation import whole_number
 from clausework.worker.client import Worker
 from clausework.worker.protocol import WORKER_DIED
@@ -43,6 +44,8 @@ class Named(NamedTuple):
 
 def read_each(names: Sequence[str], reading: Reading) -> list[Named]:
     found: list[Named] = []
+    listed = (files_named(n, family=reading.family) if os.path.isdir(n) else [n] for n in names)
+    names = [name for files in listed for name in files]
     for name in names:
         try:
             found += map(Named._make, read_all(name, **reading.options).items())
@@ -54,10 +57,16 @@ def read_each(names: Sequence[str], reading: Reading) -> list[Named]:
 
 
 def answer_each(
-    task: str, puzzles: list[Named], limit: int | None, how: Solving, jobs: int, as_json: bool
+    task: str,
+    puzzles: list[Named],
+    limit: int | None,
+    how: Solving,
+    jobs: int,
+    as_json: bool,
+    assume: Any = None,
 ) -> None:
     """Print in the order given, and exit with the lowest code of any puzzle that has one."""
-    questions = _questions(task, puzzles, limit, how)
+    questions = _questions(task, puzzles, limit, how, assume)
     printer = _Printer([named.name for named in puzzles], as_json)
     answers = _answers(questions, jobs, printer.held)
     try:
@@ -78,7 +87,7 @@ def answer_each(
 
 
 def _questions(
-    task: str, puzzles: list[Named], limit: int | None, how: Solving
+    task: str, puzzles: list[Named], limit: int | None, how: Solving, assume: Any
 ) -> list[Question | ClauseworkError]:
     request = make_request(task, limit, how.settings)
     if len(puzzles) > _FEW_PUZZLES:
@@ -93,7 +102,9 @@ def _questions(
         try:
             convention_name(puzzle, request.convention)
             method = method_for(family_of(puzzle).name)
-            questions.append(Question(posed(puzzle, how.settings), method, request))
+            questions.append(
+                assuming(Question(posed(puzzle, how.settings), method, request), assume)
+            )
         except ClauseworkError as error:
             refusals.append(error)
             questions.append(InputError(str(error), name))

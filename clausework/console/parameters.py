@@ -12,7 +12,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from clausework.methods.plugins import load_plugins
+from clausework.options import spell
 from clausework.puzzles.families import Flag, families, family_named
+from clausework.puzzles.files.known_formats import own_options
 from clausework.puzzles.files.reading import read
 from clausework.worker.run import SETTINGS
 
@@ -33,16 +35,17 @@ PluginFiles = Annotated[
 def _annotation(flag: Flag, repeatable: bool) -> Any:
     kind = GenericAlias(list, flag.kind) if repeatable else flag.kind
     hint = f"{flag.help} Repeatable." if repeatable else flag.help
-    return Annotated[kind | None, Option(_spelling(flag), help=hint)]
+    return Annotated[kind | None, Option(spelling(flag), help=hint)]
 
 
-def _spelling(flag: Flag) -> str:
+def spelling(flag: Flag) -> str:
     word = flag.name.replace("_", "-")
     return f"--{word}/--no-{word}" if flag.kind is bool else f"--{word}"
 
 
 Timeout = Annotated[float | None, Option(help=SETTINGS["timeout"].help)]
 MaxConflicts = Annotated[int | None, Option(help=SETTINGS["max_conflicts"].help)]
+Threads = Annotated[int, Option(help=SETTINGS["threads"].help)]
 Seed = Annotated[int, Option(help=SETTINGS["seed"].help)]
 
 
@@ -65,16 +68,39 @@ def run_settings(*, sweeping: bool = False) -> Any:
     return make_dataclass("RunSettings", fields)
 
 
-SETTING_FLAGS = [flag for family in families() for flag in family.settings]
+_OURS = [family for family in families() if family.is_shipped]
+SETTING_FLAGS = [flag for family in _OURS for flag in family.settings]
 _SettingFlags = flag_group(SETTING_FLAGS)
-_ReadingFlags = flag_group(flag for family in families() for flag in family.reading)
+_ReadingFlags = flag_group(flag for family in _OURS for flag in family.reading)
+
+#: The values that the present command was given for the flags of a plug-in's families.
+OWN_VALUES: dict[str, Any] = {}
+
+
+def own_reading_flags() -> list[Flag]:
+    return [
+        Flag(name, option.kind, f"Of your family's reader; by default {spell(option.default)}.")
+        for name, option in own_options().items()
+    ]
+
+
+def own_setting_flags() -> list[Flag]:
+    return [flag for family in families() if not family.is_shipped for flag in family.settings]
+
+
+def own_values(flags: Callable[[], list[Flag]]) -> dict[str, Any]:
+    names = [flag.name for flag in flags()] if OWN_VALUES else []
+    return {name: OWN_VALUES[name] for name in names if name in OWN_VALUES}
 
 
 @dataclass
 class FamilySettings(_SettingFlags):  # type: ignore[misc, valid-type]
+    own_flags = staticmethod(own_setting_flags)
+
     @property
     def settings(self) -> dict[str, Any]:
-        return {flag.name: getattr(self, flag.name) for flag in SETTING_FLAGS}
+        ours = {flag.name: getattr(self, flag.name) for flag in SETTING_FLAGS}
+        return ours | own_values(own_setting_flags)
 
 
 @dataclass
@@ -83,10 +109,11 @@ class Reading(_ReadingFlags):  # type: ignore[misc, valid-type]
 
     family: Annotated[str | None, Option(help="The family, if the content leaves doubt.")] = None
     format: FormatName = None
+    own_flags = staticmethod(own_reading_flags)
 
     @property
     def options(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self) | own_values(own_reading_flags)
 
     def puzzle(self, name: str) -> object:
         return read(name, **self.options)
@@ -144,4 +171,5 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
     expanded.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
     expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in keywords}
+    expanded.groups = [group for group, _ in groups.values()]  # type: ignore[attr-defined]
     return expanded

@@ -1,11 +1,13 @@
 """Answering a task with a method. This is what runs in the killable process."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from hashlib import blake2b
 from itertools import chain
 
 from clausework.errors import Unsupported
+from clausework.methods import assumptions
 from clausework.methods.method import Algorithm, Auto, Method
 from clausework.methods.outcome import Status, Verdict
 from clausework.methods.plugins import users_code
@@ -72,7 +74,11 @@ def _answer(question: Question, run: Run) -> Verdict:
             _show_a_solution(puzzle, method, run)
         return Verdict.of_count(count, run.request.limit)
     convention = Convention(puzzle, run.request.convention)
-    run.held.append(solutions := _distinct(convention, method.solutions(puzzle, run), run))
+    if assumed := run.request.assumed:
+        assumptions.admit(method, convention, assumed)
+    found = method.solutions(puzzle, run)
+    found = assumptions.fitting(method, convention, assumed, found) if assumed else found
+    run.held.append(solutions := _distinct(convention, found, run))
     if task == "count":
         return Verdict.of_count(count_listed(puzzle, solutions, run), run.request.limit)
     if question.measured and not family_of(puzzle).is_shipped:
@@ -126,7 +132,10 @@ def _digest(identity: Hashable) -> bytes:
 def _list(convention: Convention, solutions: Iterator[Solution], run: Run) -> Verdict:
     """The receiver checks what is sent."""
     request, found = run.request, 0
-    for solution in chain.from_iterable(map(convention.variants, solutions)):
+    variants: Callable[[Solution], Iterable[Solution]] = convention.variants
+    if request.assumed:
+        variants = partial(assumptions.variants, convention, request.assumed)
+    for solution in chain.from_iterable(map(variants, solutions)):
         with run.untimed():
             run.send(messages.SOLUTION, solution)
         found += 1

@@ -8,7 +8,7 @@ from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Model
 from clausework.encodings.known_encodings import Encoded
 from clausework.errors import CheckFailed
-from clausework.methods import formula_building, spot_checks
+from clausework.methods import assumptions, formula_building, spot_checks
 from clausework.methods.execution import count_listed, show_one
 from clausework.methods.formula_setup import FormulaSetup
 from clausework.methods.model_counting import count_solutions
@@ -45,7 +45,12 @@ class FormulaMethod(FormulaSetup):
         encoded = formula_building.build(self, puzzle, run)
         if encoded is not None and run.request.convention is not None:
             encoded.decoder.convention = Convention(encoded.decoder.puzzle, run.request.convention)
+        if encoded is not None and run.request.assumed:
+            assumptions.impose(encoded, run.request.assumed, self.name)
         return encoded
+
+    def takes_assumptions(self, puzzle: object) -> bool:
+        return self.simplifier is None and assumptions.keeps_every_solution(self.encoding, puzzle)
 
     def solutions(self, puzzle: Any, run: Run) -> Iterator[Solution]:
         if (started := self._start(puzzle, run)) is None or started.model is None:
@@ -145,7 +150,7 @@ class FormulaMethod(FormulaSetup):
         return self.engine.open(formula, run)
 
     def _report_baseline(self, puzzle: Any, run: Run) -> int | None:
-        if self.baseline is None:
+        if self.baseline is None or run.request.assumed:
             return None
         for module in self.baseline.needs:
             run.load(module)

@@ -95,6 +95,10 @@ class Method(ABC):
         if missing := features(puzzle) - self.handles:
             raise Unsupported(f"{self.name} cannot handle {', '.join(sorted(missing))}")
 
+    def takes_assumptions(self, puzzle: object) -> bool:
+        """Whether its `solutions` heed `Request.assumed`. Otherwise they are filtered."""
+        return False
+
     def unheeded(self, functions: Sequence[Callable[..., Any]], task: str) -> set[str]:
         """The options in its name that none of these functions declares."""
         if not self.values:  # reading a signature is dear in a process that was just forked

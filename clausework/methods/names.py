@@ -3,22 +3,74 @@
 A name is `kind/name[:option=value]...[/engine[:option=value]...]`.
 """
 
-from collections.abc import Iterable
+import inspect
+import itertools
+import re
+from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from clausework.errors import InputError, unknown_name
 from clausework.methods.method import Algorithm, Auto, Method
 from clausework.options import parameter_for
 from clausework.puzzles.families import family_named, family_names
 from clausework.registry import load_entry_points
-from clausework.solvers.known_solvers import solvers
+from clausework.solvers.known_solvers import solver, solvers
+
+#: A method's name, or the function of an encoding or a solver.
+MethodLike = str | Callable[..., Any]
+
+#: The entries of functions that were given as methods, and that no decorator has registered.
+#: Their names work, but `auto`, patterns and lists leave them out.
+_unlisted: list[Any] = []
 
 
-def algorithms(family: str) -> dict[str, Method]:
+def _listed(entries: Iterable[Any], *also: str) -> list[Any]:
+    hidden = {id(entry) for entry in _unlisted if _base_of(entry) not in also}
+    return [entry for entry in entries if id(entry) not in hidden]
+
+
+def _base_of(entry: Any) -> str:
+    return str(entry.name if "/" in entry.name else f"{entry.kind}/{entry.name}")
+
+
+def name_among(families: Sequence[str], method: Any) -> Any:
+    """The name of a function as a method of one of these families. Anything else stays as it is.
+
+    A new function is a solver if it yields or takes `run`, and a `z3` encoding if it takes `smt`.
+    """
+    if not callable(method):
+        return method
+    from clausework.encodings.known_encodings import encoding, encodings
+
+    def entries() -> list[Any]:
+        return [entry for family in families for entry in (*encodings(family), *solvers(family))]
+
+    for entry in entries():
+        if entry.function is method:
+            return _base_of(entry)
+    own_name = getattr(getattr(method, "func", method), "__name__", "function")
+    second = list(inspect.signature(method).parameters)[1:2]
+    if len(families) != 1 or not second:
+        cause = "with puzzles of several families, it needs @encoding or @solver above it"
+        cause = cause if second else "it must take (puzzle, cnf) or (puzzle, run)"
+        raise InputError(f"{own_name} is no method: {cause}")
+    word = re.sub(r"[\W_]+", "-", own_name).strip("-") or "function"
+    taken = {_base_of(entry).partition("/")[2] for entry in entries()}
+    numbered = (f"{word}-{number}" for number in itertools.count(2))
+    name = next(name for name in itertools.chain([word], numbered) if name not in taken)
+    if second == ["run"] or inspect.isgeneratorfunction(method):
+        solver(families[0], name)(method)
+    else:
+        encoding(families[0], name, kind="z3" if second == ["smt"] else "sat")(method)
+    _unlisted.extend(entry for entry in entries() if entry.function is method)
+    return _base_of(_unlisted[-1])
+
+
+def algorithms(family: str, *also: str) -> dict[str, Method]:
     """The methods that need no encoding to be loaded, by `kind/name`."""
     declared = family_named(family)
-    methods: dict[str, Method] = {found.name: Algorithm.of(found) for found in solvers(family)}
+    methods: dict[str, Method] = {s.name: Algorithm.of(s) for s in _listed(solvers(family), *also)}
     if declared.has("choose") and (ours := _familys_own(methods.values())):
         methods["auto"] = Auto.among(ours, declared.choose)
     elif declared.auto in methods:
@@ -26,14 +78,17 @@ def algorithms(family: str) -> dict[str, Method]:
     return methods
 
 
-def registered(family: str) -> dict[str, Method]:
-    """Every method with its default options and engine, by `kind/name`."""
+def registered(family: str, *also: str) -> dict[str, Method]:
+    """Every method with its default options and engine, by `kind/name`.
+
+    `also` names those to include even if they are unlisted.
+    """
     # Not at the top, since an easy puzzle should not wait for them.
     from clausework.encodings.known_encodings import encodings
     from clausework.methods.formula_method import FormulaMethod
 
-    formulas = {method.base: method for method in map(FormulaMethod.of, encodings(family))}
-    methods: dict[str, Method] = {**formulas, **algorithms(family)}
+    formulas = {m.base: m for m in map(FormulaMethod.of, _listed(encodings(family), *also))}
+    methods: dict[str, Method] = {**formulas, **algorithms(family, *also)}
     if formulas and "auto" not in methods and (declared := family_named(family)).has("choose"):
         methods["auto"] = Auto.among(_familys_own(formulas.values()), declared.choose)
     if methods and "auto" not in methods:  # by default the first encoding, or else the first solver
@@ -92,17 +147,20 @@ def _configured(method: Method, name: _Name, engine: str | None) -> Method:
     return method.with_options(name.options)
 
 
-def resolve(name: str, family: str) -> Method:
-    """The one method of that name.
+def resolve(name: MethodLike, family: str) -> Method:
+    """The one method of that name or function.
 
     >>> resolve("sat/block-position", "nonogram").name
     'sat/block-position/cadical195'
     """
+    if not isinstance(name := name_among([family], name), str):
+        raise InputError(f"a method is a name or a function, not {name!r:.60}")
     parsed = _parse(name)
     if "*" in name:
         raise InputError(f"{name} is a pattern; name one method, or use compare")
     # From cheap to dear: an easy puzzle should not wait for encodings and entry points to load.
-    method = algorithms(family).get(parsed.base) or registered(family).get(parsed.base)
+    base = parsed.base
+    method = algorithms(family, base).get(base) or registered(family, base).get(base)
     if method is None:
         load_entry_points()
         known = registered(family)
@@ -123,7 +181,8 @@ def matching(pattern: str, family: str, task: str) -> list[Method]:
     `*` alone is every method, with its default engine.
     """
     load_entry_points()
-    parsed, known = _parse(pattern), registered(family)
+    parsed = _parse(pattern)
+    known = registered(family, parsed.base)
     if "*" not in pattern:
         exact = known.get(parsed.base)
         return [_configured(exact, parsed, parsed.engine)] if exact else []

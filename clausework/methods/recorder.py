@@ -6,6 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from clausework.errors import CheckFailed
+from clausework.methods.assumptions import RulesWith
 from clausework.methods.execution import Question
 from clausework.methods.outcome import ERRORS, Outcome, Seconds, Status, Verdict
 from clausework.puzzles import rules
@@ -40,8 +41,10 @@ class Recorder:
         #: What the user's code read; see `worker/inputs.py`. It holds values of the environment.
         self.inputs: dict[tuple[str, str], Any] = {}
         self._inspector = Inspector(question.puzzle)
+        if assumed := question.request.assumed:
+            self._inspector.rules = RulesWith(question.puzzle, assumed)
         self._stats: dict[str, int] = {}
-        self._learnt: dict[str, Any] = {}
+        self._learnt: dict[str, Any] = {"assumed": assumed} if assumed else {}
         self._last: dict[str, Any] = {}
         #: What turned out to have no effect, beside what the method foresaw in `no_effect`.
         self._idle: set[str] = set()
@@ -168,7 +171,7 @@ class Recorder:
         if verdict.status == Status.WRONG or (best is None and not self.solutions):
             return []
         if best is not None:
-            Inspector(puzzle).inspect(best)
+            self._inspector.rules.require(best)
         solutions = self.solutions or [self._last[messages.BEST]]
         cost = rules.cost(puzzle, solutions[0])
         if verdict.status == Status.UNSOLVABLE or verdict.count == 0:

@@ -1,22 +1,26 @@
 """The questions that can be asked of a puzzle. Each runs in a process that can be stopped."""
 
 import logging
+import os
 import sys
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 from clausework.errors import CheckFailed, ClauseworkError, InputError, Interrupted
+from clausework.methods.assumptions import checked_assumptions, method_under_assumptions
 from clausework.methods.execution import Question
 from clausework.methods.method import Algorithm, Auto, Method
-from clausework.methods.names import resolve
+from clausework.methods.names import MethodLike, resolve
 from clausework.methods.outcome import ERRORS, Outcome, Status, Verdict
 from clausework.methods.plugins import users_code
 from clausework.methods.recorder import Recorder
 from clausework.puzzles import fields
 from clausework.puzzles.conventions import convention_name
 from clausework.puzzles.families import family_of
+from clausework.puzzles.files.known_formats import reading_options
 from clausework.puzzles.files.reading import PuzzleLike, read
 from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import whole_number
@@ -31,7 +35,7 @@ T = TypeVar("T")
 SOLUTIONS_WANTED = {"solve": 1, "unique": 2}
 
 
-def ask(task: str, puzzle: PuzzleLike, method: str = "auto", **settings: Any) -> Outcome:
+def ask(task: str, puzzle: PuzzleLike, method: MethodLike = "auto", **settings: Any) -> Outcome:
     """One solution, whether there is just one, or their number."""
     limit = settings.pop("limit", SOLUTIONS_WANTED.get(task))
     return perform(make_question(task, puzzle, method, limit, settings))
@@ -90,17 +94,38 @@ def checked_setting(name: str, value: Any) -> Any:
 
 
 def posed(source: PuzzleLike, settings: Mapping[str, Any]) -> object:
-    """The puzzle, with those of the settings that are a family's own."""
-    own = {name: value for name, value in settings.items() if name not in SETTINGS}
-    return fields.with_settings(read(source), **own)
+    """The puzzle, with those of the settings that are a family's own or say how to read a file."""
+    own = {name: value for name, value in settings.items() if name not in (*SETTINGS, "assume")}
+    reading = {}
+    if own and isinstance(source, str | os.PathLike):
+        known = {"family", "format", *reading_options()}
+        reading = {name: own[name] for name in own if name in known}
+    puzzle = read(source, **reading)
+    kept = own.keys() - (reading.keys() - set(family_of(puzzle).setting_names))
+    return fields.with_settings(puzzle, **{name: own[name] for name in kept})
 
 
 def make_question(
-    task: str, source: PuzzleLike, method: str, limit: int | None, settings: Mapping[str, Any]
+    task: str,
+    source: PuzzleLike,
+    method: MethodLike,
+    limit: int | None,
+    settings: Mapping[str, Any],
 ) -> Question:
     request, puzzle = make_request(task, limit, settings), posed(source, settings)
     convention_name(puzzle, request.convention)
-    return Question(puzzle, resolve(method, family_of(puzzle).name), request)
+    question = Question(puzzle, resolve(method, family_of(puzzle).name), request)
+    return assuming(question, settings.get("assume"))
+
+
+def assuming(question: Question, assume: Any) -> Question:
+    """The same question about just the solutions that have these atoms or values."""
+    if assume is None or not (assumed := checked_assumptions(question.puzzle, assume)):
+        return question
+    if question.request.task == "count":
+        raise InputError("count takes no assumptions; solve lists all solutions under them")
+    method = method_under_assumptions(question.method, question.puzzle)
+    return replace(question, method=method, request=replace(question.request, assumed=assumed))
 
 
 def make_job(

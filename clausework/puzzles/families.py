@@ -6,6 +6,7 @@ that the manual lists, through `rules`, `conventions`, `fields` and `display`.
 
 import importlib
 import inspect
+import os
 import pkgutil
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -25,6 +26,12 @@ T = TypeVar("T")
 UP_TO_SYMMETRY, SOLUTIONS, LABELLED = LEVELS = ("up-to-symmetry", "solutions", "labelled")
 #: What `generate` and a spec's section mean by these leaves no way to give an option of the name.
 _GENERATION_KEYS = {"family", "generate", "seed", "seeds", "timeout", "unique"}
+#: Likewise for `read`, whose options stand beside these in commands, calls and specs.
+_READING_KEYS = {
+    *("family", "format", "files", "corpus", "first", "generate", "plugin", "plugins", "json"),
+    *("method", "methods", "task", "timeout", "max_conflicts", "memory", "seed", "threads"),
+    *("convention", "limit", "repeats", "proof", "assume", "all", "jobs", "out", "to", "help"),
+}
 
 
 class Flag(NamedTuple):
@@ -60,6 +67,8 @@ class Family:
     formats: tuple[str, ...] = ()
     encodings: tuple[str, ...] = ()
     solvers: tuple[str, ...] = ()
+    #: How the names of the files end that its class method `read` takes.
+    suffixes: tuple[str, ...] = ()
     #: The method that `auto` runs, unless the family has `choose`.
     auto: str | None = None
     #: The methods that `verify` tries first, when `auto` may not confirm an answer.
@@ -79,6 +88,7 @@ class Family:
 
     puzzle = Part[type[Any]]("a class")
     generate = Part[Callable[..., Any]]("a generator: the class method generate(cls, rng)")
+    read = Part[Callable[..., Any]]("a reader: the class method read(cls, text)")
     samples = Part[Callable[..., Iterable[Any]]]("tiny puzzles: the class method samples(cls)")
     example = Part[Any]("an example")
     yardstick = Part[Any]("a deduction to compare unit propagation with")
@@ -120,6 +130,7 @@ FAMILIES: Registry[Family] = Registry()
 def family(
     name: str,
     *,
+    suffixes: Iterable[str] = (),
     formats: Iterable[str] = (),
     encodings: Iterable[str] = (),
     solvers: Iterable[str] = (),
@@ -149,11 +160,14 @@ def family(
         own: dict[str, Any] = {}
         if not (isinstance(kind, str) and is_shipped(kind)):  # ours are imported on first use
             kind = pkgutil.resolve_name(kind) if isinstance(kind, str) else kind
-            own = _parts_of_class(name, kind, parts)
+            own = _parts_of_class(name, kind, parts, bool(suffixes))
+        if suffixes and "read" not in {**own, **parts}:
+            raise InputError("suffixes need the class method read(cls, text)")
         levels = [SOLUTIONS, UP_TO_SYMMETRY] if has_method(kind, "symmetries") else [SOLUTIONS]
         declared = Family(
             name=name,
             parts={**own, **parts, "puzzle": kind},
+            suffixes=tuple("." + suffix.lower().lstrip(".") for suffix in words(suffixes)),
             formats=words(formats),
             encodings=words(encodings),
             solvers=words(solvers),
@@ -172,7 +186,9 @@ def family(
     return register
 
 
-def _parts_of_class(name: str, kind: Any, given: Mapping[str, Any]) -> dict[str, Any]:
+def _parts_of_class(
+    name: str, kind: Any, given: Mapping[str, Any], has_files: bool
+) -> dict[str, Any]:
     """Those that its methods stand for. Raises if it cannot be a family."""
     if not isinstance(kind, type):
         raise InputError(f"@family goes above a class, not above {reprlib.repr(kind)}")
@@ -186,14 +202,14 @@ def _parts_of_class(name: str, kind: Any, given: Mapping[str, Any]) -> dict[str,
     if not has_method(kind, "fault"):
         raise InputError(f"the class {kind.__name__} needs the method fault(self, chosen)")
     parts: dict[str, Any] = {"solution": Chosen if has_method(kind, "atoms") else Values}
-    for method in ("samples", "generate"):
+    for method in ("samples", "generate", *["read"] * has_files):
         if inspect.isfunction(inspect.getattr_static(kind, method, None)):
             raise InputError(f"{method} needs @classmethod above it")
         if has_method(kind, method):
             parts[method] = getattr(kind, method)
-    if "generate" in parts:
-        for option in options_of(parts["generate"]).keys() & _GENERATION_KEYS:
-            raise InputError(f"an option of generate cannot be called {option}; rename it")
+    for method, taken in {"generate": _GENERATION_KEYS, "read": _READING_KEYS}.items():
+        for option in options_of(parts[method]).keys() & taken if method in parts else ():
+            raise InputError(f"an option of {method} cannot be called {option}; rename it")
     return parts
 
 
@@ -244,6 +260,13 @@ def family_named(name: object) -> Family:
             return known
     unknown = unknown_name("family", name, family_names())
     raise InputError(f"{unknown} (load a family of your own with --plugin FILE)")
+
+
+def is_family_name(given: object) -> bool:
+    """Where a file may stand too. Any word that is no file's name is meant as a family's."""
+    if not isinstance(given, str):
+        return False
+    return given in family_names() or not (os.path.exists(given) or set(given) & set("./:*?#"))
 
 
 def family_of_class(kind: type) -> Family | None:

@@ -68,7 +68,7 @@ def samples_of(family: Family, purpose: str, rng: Random) -> Iterator[Any]:
     listed = calling(family.puzzle, family.samples) if family.has("samples") else []
     if not isinstance(listed, Iterable) or not ((listed := list(listed)) or draws):
         raise InputError("samples returned no puzzle", *origin(family.samples))
-    yield from sorted((_made_by(family, family.samples, each) for each in listed), key=_size)
+    yield from sorted((_made_by(family, family.samples, each) for each in listed), key=assignments)
     drawn: list[Any] = []
     if purpose == "propagation" and not listed:
         purpose = "quick"
@@ -76,10 +76,11 @@ def samples_of(family: Family, purpose: str, rng: Random) -> Iterator[Any]:
         puzzle = generated(family, rng)
         if not any(is_same(puzzle, other) for other in drawn):
             drawn.append(puzzle)
-    yield from sorted(drawn, key=_size)
+    yield from sorted(drawn, key=assignments)
 
 
-def _size(given: Any) -> int:
+def assignments(given: Any) -> int:
+    """How many ways there are to give values to the keys of a puzzle or a sample."""
     rules = Rules(given.puzzle if isinstance(given, Sample) else given)
     return prod(map(len, rules.domains.values())) if rules.has_keys else 0
 

@@ -56,6 +56,8 @@ class Request:
     max_conflicts: int | None = _setting(
         None, int, "Conflicts a run, after which it is undecided.", least=1, sweeps=False
     )
+    #: Pairs of a key and the value that it has in every solution that is asked for.
+    assumed: tuple[tuple[Any, Any], ...] = ()
     #: Someone waits for a `single` question's imports and compilation. In a `batch` many puzzles
     #: share that wait, and in an `experiment` it is off the clock. A method may choose its way by
     #: the mode, but never by what happens to be loaded.

@@ -1,5 +1,6 @@
 """`solve`, `unique`, `count` and `verify`."""
 
+import ast
 from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Annotated, Any
@@ -21,6 +22,7 @@ from clausework.console.parameters import (
 )
 from clausework.console.printing import EXIT_CHECK_FAILED, EXIT_UNDECIDED, answer, print_json
 from clausework.errors import InputError
+from clausework.puzzles.solutions import plain_key
 
 Proof = Annotated[
     str | None, Option(metavar="DIR", help="Write a certificate, for `verify`, into this folder.")
@@ -29,7 +31,7 @@ PuzzleNames = Annotated[
     list[str],
     Argument(
         metavar="PUZZLE...",
-        help="Files, FILE#N, - for standard input, or example:FAMILY.",
+        help="Files, folders, FILE#N, - for standard input, or example:FAMILY.",
     ),
 ]
 
@@ -59,7 +61,7 @@ class _Asking:
             if value is not None:
                 hint = "FILE#1 picks the first"
                 raise InputError(f"--{flag} is for one puzzle, not {len(puzzles)}; {hint}")
-        answer_each(task, puzzles, wanted, how, self.jobs, self.as_json)
+        answer_each(task, puzzles, wanted, how, self.jobs, self.as_json, arguments.get("assume"))
 
 
 @app.command()
@@ -71,11 +73,39 @@ def solve(
     asking: _Asking,
     every: Annotated[bool, Option("--all", help="List every solution.")] = False,
     limit: Limit = None,
+    assume: Annotated[
+        list[str] | None,
+        Option(metavar="KEY[=VALUE]", help="Such as 3=1 or 0,4; an atom's 0 is false. Repeatable."),
+    ] = None,
     image: Image = None,
 ) -> None:
     """Find a solution, or all of them."""
     wanted = limit if every or limit is not None else 1
-    asking.ask("solve", read_each(names, reading), how, wanted, image, all=every, limit=limit)
+    arguments = {"all": every, "limit": limit, "assume": _assumptions(assume or [])}
+    asking.ask("solve", read_each(names, reading), how, wanted, image, **arguments)
+
+
+def _assumptions(texts: list[str]) -> dict[Any, Any] | None:
+    assumed: dict[Any, Any] = {}
+    for text in texts:
+        key, value = map(_key, text.rsplit("=", 1) if "=" in text else (text, "1"))
+        value = {"true": 1, "false": 0}.get(str(value).lower(), value)
+        if assumed.setdefault(key, value) != value:
+            raise InputError(f"--assume gives {key!r} two values")
+    return assumed or None
+
+
+def _key(text: str) -> Any:
+    """As Python or JSON writes it, or without the quotes and the outer brackets.
+
+    >>> _key("row,2"), _key("[0, 4]"), _key("-3")
+    (('row', 2), (0, 4), -3)
+    """
+    try:
+        return plain_key(ast.literal_eval(text.strip()))
+    except (ValueError, SyntaxError, TypeError):
+        parts = text.strip("()[] ").split(",")
+        return tuple(map(_key, parts)) if len(parts) > 1 else text.strip()
 
 
 @app.command()

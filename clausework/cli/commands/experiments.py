@@ -17,11 +17,15 @@ from clausework.console.parameters import (
     Reading,
     Timeout,
     flag_group,
+    own_reading_flags,
+    own_setting_flags,
+    own_values,
     run_settings,
     with_groups,
 )
 from clausework.console.printing import EXIT_CHECK_FAILED, print_json
 from clausework.errors import InputError
+from clausework.puzzles.families import Flag
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,10 +47,16 @@ class Settings(run_settings(sweeping=True), _SweptSettings):  # type: ignore[mis
     memory: Annotated[str | None, Option(help="The limit a run, such as 4G.")] = None
     repeats: Annotated[int | None, Option(help="Runs of each, with successive seeds.")] = None
     limit: Annotated[int | None, Option(help="Stop counting at this many solutions.")] = None
+    sweeps = True
+
+    @staticmethod
+    def own_flags() -> list[Flag]:
+        return [*own_setting_flags(), *own_reading_flags()]
 
     @property
     def given(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value not in (None, [])}
+        ours = {name: value for name, value in asdict(self).items() if value not in (None, [])}
+        return ours | own_values(self.own_flags)
 
 
 @dataclass
@@ -79,7 +89,9 @@ class Shown:
 @app.command()
 @with_groups
 def compare(
-    puzzles: Annotated[list[str], Argument(metavar="PUZZLE...", help="Files, of any families.")],
+    puzzles: Annotated[
+        list[str], Argument(metavar="PUZZLE...", help="Files or folders, of any families.")
+    ],
     settings: Settings,
     shown: Shown,
     reading: Reading,
@@ -107,9 +119,8 @@ def compare(
             jobs=jobs,
             scheduler=scheduler,
             progress=progress,
-            **settings.given,
+            **{**reading.options, **settings.given},
             **shown.given,
-            **reading.options,
         ),
         print_rows if as_json else print_runs,
     )

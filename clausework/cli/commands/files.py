@@ -40,7 +40,7 @@ def generate(
     as_json: AsJson = False,
 ) -> None:
     """Make a puzzle. A family has options of its own, such as --density 0.4 or --shapes 6."""
-    options = _family_options(context.args)
+    options = family_options(context.args)
     puzzle = clausework.generate(
         family, size, seed, unique=unique, timeout=timeout, **own.settings, **options
     )
@@ -69,7 +69,7 @@ def _emit(puzzles: list[object], target: str, format_name: str | None) -> None:
         clausework.write(puzzles, target, format=format_name)
 
 
-def _family_options(words: list[str]) -> dict[str, str]:
+def family_options(words: list[str]) -> dict[str, str]:
     """`--name value`, `--name=value`, or a bare `--name` for true."""
     options: dict[str, str] = {}
     awaiting = None

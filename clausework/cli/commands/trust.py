@@ -36,7 +36,12 @@ RunTask = Annotated[
 def audit(
     encodings: Annotated[list[str], Option("--encoding", help=f"{_ENCODING_HELP} Repeatable.")],
     plugins: Plugins,
-    family: Annotated[str | None, Option(help="See `clausework methods`.")] = None,
+    reading: Reading,
+    own: FamilySettings,
+    files: Annotated[
+        list[str] | None,
+        Argument(metavar="[FILE...]", help="Your puzzles, in place of the samples of --family."),
+    ] = None,
     constraint: Annotated[
         str | None, Option(metavar="KIND", help="In place of a family: linear, table and so on.")
     ] = None,
@@ -49,6 +54,7 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Test encodings against brute force, and measure their propagation and their shape."""
+    from clausework.trust.auditing.auditor import subjects
     from clausework.trust.auditing.constraints import ConstraintAudit, known_encoding
     from clausework.trust.auditing.report import Audit
     from clausework.trust.naming import encoding_named, full_name
@@ -56,15 +62,18 @@ def audit(
     # A misspelt name should not wait for the audits before it.
     run: Any
     unstarted: Any
-    if family and not constraint:
+    if (subject := files or reading.family) and not constraint:
+        options = {**reading.options, **own.settings, **({} if files else {"family": None})}
+        family, puzzles = subjects(subject, options)
         names = [full_name(encoding_named(encoding, family)) for encoding in encodings]
-        run, unstarted = partial(clausework.audit, family, drop=drop or ()), partial(Audit, family)
-    elif constraint and not family and not drop:
+        run = partial(clausework.audit, puzzles or family, drop=drop or ())
+        unstarted = partial(Audit, family)
+    elif constraint and not subject and not drop:
         names = [known_encoding(constraint, encoding) for encoding in encodings]
         run = partial(clausework.audit_constraint, constraint)
         unstarted = partial(ConstraintAudit, constraint)
     else:
-        raise InputError("give either --family or --constraint; only the first goes with --drop")
+        raise InputError("give files, --family or --constraint; the last does not go with --drop")
     audits: list[Audit | ConstraintAudit] = []
     interrupted = False
     try:

@@ -1,6 +1,5 @@
 """The puzzles of an experiment: from files, from a generator, or given as objects."""
 
-import glob
 import itertools
 import math
 import os
@@ -15,23 +14,28 @@ from typing import Any
 
 from clausework.errors import InputError
 from clausework.experiments.planning import keys
+from clausework.experiments.planning.presentation import USUAL_MEASURES
 from clausework.methods.generation import generate
 from clausework.options import options_of, settle, spell
 from clausework.puzzles import fields
-from clausework.puzzles.families import family_named, family_of, setting_names
+from clausework.puzzles.families import cost_columns, family_named, family_of, setting_names
 from clausework.puzzles.files.corpora import corpus
-from clausework.puzzles.files.known_formats import formats
-from clausework.puzzles.files.reading import read_all
+from clausework.puzzles.files.known_formats import own_options, reading_options
+from clausework.puzzles.files.reading import files_named, read_all
 from clausework.puzzles.sampling import takes_sides
 from clausework.puzzles.validation import parse_size, whole_number
+from clausework.worker.run import SETTINGS
 
-#: What every run may have a column for. A generator's option of such a name gets another.
+#: What every run may have a column for. An option or a field of such a name gets another.
 _TAKEN_COLUMNS = {
     *("instance", "method", "encoding", "engine", "options", "task", "repeat", "status", "reason"),
     *("count", "cost", "variables", "clauses", "literals", "nodes", "conflicts", "decisions"),
-    *("convention", "limit", "threads", "checked", "solution", "digest", "run", "shape", "ran"),
+    *("limit", "checked", "solution", "digest", "run", "shape", "ran", "family", *SETTINGS),
     *("at_least", "lower_bound", "gap", "decided", "host", "cpu", "seconds", "finished", "capped"),
+    *("fingerprint", "loaded", "disputed", "current", "exhaustive", "original", "replayed"),
+    *("symmetry_breaking", "no_effect", "memory_mb", *USUAL_MEASURES, *cost_columns()),
 }
+_LONGEST_PLAIN_TEXT = 60
 
 
 @dataclass(frozen=True)
@@ -88,29 +92,48 @@ class Instances:
                     yield replace(instance, settings=dict(zip(batch.settings, values, strict=True)))
 
 
+def _columns(values: Mapping[str, Any], owner: str) -> dict[str, Any]:
+    return {f"{owner}_{k}" if k in _TAKEN_COLUMNS else k: v for k, v in values.items()}
+
+
+def plain_fields(puzzle: object) -> dict[str, Any]:
+    """As columns, those of its fields that are a number, a truth value or a few words."""
+    plain = {
+        name: value
+        for name, value in fields.fields_of(puzzle).items()
+        if isinstance(value, int | float)
+        or (isinstance(value, str) and len(value) <= _LONGEST_PLAIN_TEXT and value.isprintable())
+    }
+    del plain["family"]
+    return _columns(plain, "puzzle")
+
+
 def from_files(
     names: Iterable[str], base: Path, reading: Mapping[str, Any], first: int | None = None
 ) -> Iterator[Instance]:
-    """The puzzles of those files or globs, or the `first` of each, named by path from `base`."""
+    """The puzzles of those files, folders or globs, or the `first` of each, named from `base`."""
+    given = [key for key in own_options() if reading.get(key) is not None]
+    axes = {key: keys.sweep(reading[key], key) for key in given}
+    keys.refuse_above_limit(math.prod(map(len, axes.values())))
     for name in names:
-        for found in _expanded(name, base):
+        for found in sorted(files_named(name, base, reading.get("family")), key=natural_order):
             is_path = found != "-" and not found.startswith("example:")
             path = os.path.join(base, found) if is_path and base != Path() else found
-            for full_name, puzzle in list(read_all(path, **reading).items())[:first]:
-                yield Instance.of(found + full_name.removeprefix(path), puzzle)
+            for values in itertools.product(*axes.values()):
+                point = dict(zip(axes, values, strict=True))
+                for full_name, puzzle in list(read_all(path, **{**reading, **point}).items())[
+                    :first
+                ]:
+                    yield _as_read(found + full_name.removeprefix(path), puzzle, point)
 
 
-def _expanded(name: str, base: Path) -> list[str]:
-    pattern, number = name, ""
-    if match := re.fullmatch(r"(.+)(#\d+)", name):
-        pattern, number = match.groups()
-    exists = os.path.exists(base / name) or os.path.exists(base / pattern)
-    if exists or not re.search(r"[*?[]", pattern):
-        return [name]
-    found = glob.glob(pattern, root_dir=base, recursive=True)
-    if not (files := [path for path in found if (base / path).is_file()]):
-        raise InputError(f"no file matches {name}", field=("files",))
-    return [path + number for path in sorted(files, key=natural_order)]
+def _as_read(name: str, puzzle: object, point: Mapping[str, Any]) -> Instance:
+    """Its name and its columns have those of the options that its family's reader takes."""
+    family = family_of(puzzle)
+    own = options_of(family.read) if family.suffixes else {}
+    values = settle(own, {key: point[key] for key in point if key in own}, family.name)
+    name += "".join(f" {key}={spell(value)}" for key, value in values.items())
+    return replace(Instance.of(name, puzzle), parameters=_columns(values, "puzzle"))
 
 
 def natural_order(value: object) -> tuple[str | int, ...]:
@@ -122,7 +145,7 @@ def natural_order(value: object) -> tuple[str | int, ...]:
 def _reading(section: Mapping[str, Any]) -> dict[str, Any]:
     """The keys that say how to read files."""
     given = {key.replace("-", "_"): value for key, value in section.items()}
-    known = {name for file_format in formats() for name in options_of(file_format.read)}
+    known = reading_options()
     keys.only_keys(
         given, {"files", "corpus", "first", "family", "format", *setting_names(), *known}, "key"
     )
@@ -200,7 +223,7 @@ def _generated(
         for key, value in point.items()
     ]
     stem = "-".join([family, *words]) + ("-unique" if unique else "")
-    columns = {f"generator_{k}" if k in _TAKEN_COLUMNS else k: v for k, v in point.items()}
+    columns = _columns(point, "generator")
     for seed in seeds:
         make = partial(generate, family, seed=seed, unique=unique, **point)
         yield Instance(f"{stem}-seed={seed}", family, make, columns)

@@ -18,7 +18,7 @@ from clausework.experiments.journal import Contents
 from clausework.experiments.planning import keys, migration
 from clausework.experiments.planning.fingerprint import parts_of, short_hash
 from clausework.experiments.planning.groups import Groups
-from clausework.experiments.planning.instances import Instance
+from clausework.experiments.planning.instances import Instance, plain_fields
 from clausework.experiments.planning.outside import OutsideSolver
 from clausework.experiments.planning.presentation import refuse_misspelt_measure, resolved
 from clausework.experiments.planning.selection import select, sweep_size, with_shape
@@ -286,8 +286,8 @@ def _treatments(spec: Spec, asked: Row) -> Iterator[tuple[str, Row]]:
     """By identity. Limits are no part of it, unless swept: a finished run outlives their change."""
     stride = max(spec.seeds) - min(spec.seeds) + 1
     others = {n: values for n, values in spec.settings.items() if n not in _TREATED_APART}
-    for *values, timeout, repeat, first_seed in itertools.product(
-        *others.values(), spec.timeouts, range(spec.repeats), spec.seeds
+    for values, timeout, repeat, first_seed in itertools.product(
+        itertools.product(*others.values()), spec.timeouts, range(spec.repeats), spec.seeds
     ):
         given = {n: value for n, value in zip(others, values, strict=True) if value is not None}
         row = {**asked, **given, "seed": first_seed + repeat * stride}
@@ -311,6 +311,7 @@ def _labels(instance: Instance) -> Row:
     if not family_of(puzzle).is_shipped:  # a report cannot ask the plug-in about these
         swept = (f" {name}={value}" for name, value in instance.settings.items())
         labels["instance"] += "".join(swept)
+        labels = plain_fields(puzzle) | labels
         if len(family_of(puzzle).conventions) > 1:
             labels["coarsest_convention"] = family_of(puzzle).coarsest_convention
     return labels | {"digest": fields.digest(puzzle)}

@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +30,12 @@ from clausework.experiments.planning.presentation import (
 )
 from clausework.experiments.planning.selection import pattern_of
 from clausework.methods.method import TASKS
+from clausework.methods.names import name_among
 from clausework.methods.plugins import load_plugins
 from clausework.methods.tasks import checked_setting
-from clausework.puzzles.families import setting_names
+from clausework.puzzles.families import family_of, setting_names
+from clausework.puzzles.fields import as_puzzle
+from clausework.puzzles.files.known_formats import own_options
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.validation import one_of
 from clausework.worker.run import SETTINGS
@@ -49,7 +53,7 @@ KEYS: dict[str, Any] = {
 }
 _OWN_KEYS: dict[str, Any] = {
     **{"name": Text, "version": Positive, "plugins": Any, "published": list[Text]},
-    **{"instances": list[Section], "solvers": list[Section]},
+    **{"instances": list[Any], "solvers": list[Section]},
 }
 
 
@@ -105,7 +109,7 @@ class Spec:
 
 def shared_keys() -> dict[str, Any]:
     """`KEYS`, and those of the families that are loaded."""
-    return dict.fromkeys(setting_names(), Any) | KEYS
+    return dict.fromkeys([*setting_names(), *own_options()], Any) | KEYS
 
 
 def make_spec(instances: Instances | list[Instance], settings: Mapping[str, Any]) -> Spec:
@@ -120,8 +124,17 @@ def make_spec(instances: Instances | list[Instance], settings: Mapping[str, Any]
             asked[name] = list(dict.fromkeys(checked_setting(name, value) for value in values))
     with keys.about("task"):
         tasks = [one_of(task, "task", TASKS) for task in given.get("task", ["solve"])]
+    named = partial(name_among, list(instances.sizes()))
     with keys.about("methods"):
-        methods = list(map(pattern_of, given.get("methods", ())))
+        methods = [
+            pattern_of(
+                {**m, "method": named(m.get("method"))} if isinstance(m, Mapping) else named(m)
+            )
+            for m in given.get("methods", ())
+        ]
+    given["baseline"] = named(given.get("baseline"))
+    if isinstance(labels := given.get("labels"), Mapping):
+        given["labels"] = {named(method): label for method, label in labels.items()}
     for key, task in {"limit": "count", "shape": "encode"}.items():
         if given.get(key) and task not in tasks:
             raise InputError(f"{key} applies only to the task {task}", field=(key,))
@@ -175,7 +188,7 @@ def read_spec(spec: SpecLike, overrides: Mapping[str, Any]) -> Spec:
         settings = {key: value for key, value in table.items() if key not in _OWN_KEYS} | given
         published = (read_published(base / name) for name in own.get("published", ()))
         return replace(
-            make_spec(_instances(own, base), settings),
+            make_spec(_instances(own, base, given), settings),
             name=own.get("name", Spec.name),
             plugins=_paths(own.get("plugins"), base),
             solvers=_solvers(own.get("solvers", ()), base),
@@ -193,15 +206,27 @@ def _parse(source: Source) -> dict[str, Any]:
         raise source.error(f"not valid TOML: {cause}", int(place[1]) if place else None) from None
 
 
-def _instances(table: Mapping[str, Any], base: Path) -> Instances:
+def _instances(table: Mapping[str, Any], base: Path, overrides: Mapping[str, Any]) -> Instances:
+    """A family's key above the sections is for those that lack it, and an override is for all."""
     if "instances" not in table:
         raise InputError("there is no [[instances]] section")
     instances, total = Instances([]), 0
     for index, section in enumerate(table["instances"]):
         with keys.about("instances", index):
+            if (puzzle := as_puzzle(section)) is not None:
+                name = f"{family_of(puzzle).name}-{index + 1}"
+                instances.batches.extend(Instances.of([Instance.of(name, puzzle)]).batches)
+                continue
+            section = keys.typed(section, Section, "instances")
             for key in section.keys() & {*KEYS, *_OWN_KEYS} - generator_options(section):
                 hint = "; a generator's key is seeds" if key == "seed" else ""
                 raise InputError(f"{key} belongs above the first section{hint}", field=(key,))
+            takes = generator_options(section) if "generate" in section else own_options().keys()
+            inherited = {key: table[key] for key in takes & own_options().keys() if key in table}
+            section = inherited | section
+            section |= {
+                k: v for k, v in overrides.items() if k not in KEYS and k in {*takes, *section}
+            }
             found = from_section(section, base)
             instances.batches.extend(found.batches)
             keys.refuse_above_limit(total := total + found.sizes().total())

@@ -19,10 +19,10 @@ from clausework.experiments.running.runner import (
     load_plugins,
     result_folder,
 )
-from clausework.options import options_of
+from clausework.methods.names import MethodLike
 from clausework.puzzles.families import family_of
 from clausework.puzzles.fields import as_puzzle
-from clausework.puzzles.files.known_formats import formats
+from clausework.puzzles.files.known_formats import reading_options
 from clausework.puzzles.files.reading import PuzzleLike
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 def compare(
     puzzles: PuzzleLike | Iterable[PuzzleLike] | Mapping[str, PuzzleLike],
-    methods: str | Sequence[str] | None = None,
+    methods: MethodLike | Sequence[MethodLike] | None = None,
     *,
     plugins: Sequence[PathLike] = (),
     out: PathLike | None = None,
@@ -42,19 +42,20 @@ def compare(
 ) -> "pd.DataFrame":
     """Run each method on each puzzle of its family, each run in its own process; one row a run.
 
-    `puzzles` are files, globs, objects, or objects by name. `methods` are names or patterns, by
-    default all but the textbook ones. `settings` are a spec's keys, such as `task`, `timeout`
-    and `repeats`, or reading options. The other arguments are those of `run`.
+    `puzzles` are files, folders, globs, objects, or objects by name. `methods` are names, patterns
+    or functions, by default all but the textbook ones. `settings` are a spec's keys, such as
+    `task`, `timeout` and `repeats`, or reading options. The other arguments are those of `run`.
     Raises `Disagreement` if an answer is wrong or two contradict each other.
 
     >>> compare("example:nonogram", "sat/block-position", task="unique").status.tolist()
     ['unique']
     """
     paths = load_plugins(plugins)
-    reading = {name: settings.pop(name) for name in list(settings) if name not in shared_keys()}
-    known = {name for file_format in formats() for name in options_of(file_format.read)}
-    keys.only_keys(reading, {"family", "format", *known, *shared_keys()}, "keyword")
-    spec = make_spec(_instances(puzzles, reading), {**settings, "methods": methods})
+    reading = {"family", "format", *reading_options()}
+    keys.only_keys(settings, {*reading, *shared_keys()}, "keyword")
+    instances = _instances(puzzles, {k: v for k, v in settings.items() if k in reading})
+    settings = {key: value for key, value in settings.items() if key in shared_keys()}
+    spec = make_spec(instances, {**settings, "methods": methods})
     spec = replace(spec, plugins=paths, is_shared=out is not None)
     how = Execution(jobs, scheduler, progress=progress)
     with result_folder(out) as folder:

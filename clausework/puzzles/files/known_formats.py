@@ -1,13 +1,20 @@
-"""The file formats. A format is one file in its family's folder that calls `register`."""
+"""The file formats. A format is one file in its family's folder that calls `register`.
 
+A family with `suffixes` has one without that, which its class method `read` reads.
+"""
+
+import functools
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
 from clausework.errors import InputError, unknown_name
-from clausework.puzzles.families import families
-from clausework.puzzles.files.source import Source
+from clausework.options import Option, options_of
+from clausework.puzzles.families import Family, calling, families
+from clausework.puzzles.fields import validated
+from clausework.puzzles.files.source import Source, unpacked_name
 from clausework.registry import import_all
 
 
@@ -70,7 +77,52 @@ def formats(family: str | None = None) -> list[Format]:
         if family in (None, declared.name):
             for module in declared.formats:
                 import_all(module)
-    return [f for f in _formats.values() if family is None or f.family in (None, family)]
+    known = (*_formats.values(), *own_formats())
+    return [f for f in known if family is None or f.family in (None, family)]
+
+
+def own_formats() -> list[Format]:
+    """Those of the families with `suffixes`. Only a file's name or the user chooses one."""
+    return [
+        Format(known.name, known.name, known.suffixes, lambda source: False, _reader_of(known))
+        for known in families()
+        if known.suffixes
+    ]
+
+
+def _reader_of(family: Family) -> Callable[..., Sequence[object]]:
+    """`read(source, **options)`, with the options of the family's own."""
+
+    @functools.wraps(family.read)
+    def read(source: Source, /, **options: Any) -> Sequence[object]:
+        if source.is_binary:
+            raise InputError("it is not text")
+        try:
+            found = calling(family.puzzle, family.read, source.text, **options)
+            is_many = isinstance(found, list) and not isinstance(found, family.puzzle)
+            return [validated(family, each) for each in (found if is_many else [found])]
+        except InputError as error:
+            if error.file is None:
+                raise
+            # The caller puts the puzzle's file in front. Any other error is the plug-in's.
+            refusal = error.__cause__
+            raise InputError(str(refusal if isinstance(refusal, ValueError) else error)) from error
+
+    return read
+
+
+def has_suffix(name: str | os.PathLike[str], file_format: Format) -> bool:
+    return unpacked_name(os.fspath(name)).lower().endswith(file_format.extensions)
+
+
+def reading_options(family: str | None = None) -> dict[str, Option]:
+    """Those of that family's formats, or of all."""
+    return {name: o for known in formats(family) for name, o in options_of(known.read).items()}
+
+
+def own_options() -> dict[str, Option]:
+    """Those of `own_formats`. They change the puzzle that a file stands for, so they sweep."""
+    return {name: o for known in own_formats() for name, o in options_of(known.read).items()}
 
 
 def format_named(name: str, family: str | None = None) -> Format:

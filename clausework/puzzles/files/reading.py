@@ -1,10 +1,12 @@
 """From what a user names to puzzles: files, `FILE#N`, `-` and `example:FAMILY`."""
 
+import glob
 import logging
 import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from clausework.errors import InputError, unknown_name
@@ -12,11 +14,20 @@ from clausework.options import options_of, settle
 from clausework.puzzles import display
 from clausework.puzzles.families import family_named, family_of
 from clausework.puzzles.fields import as_puzzle
-from clausework.puzzles.files.known_formats import Claim, Format, format_named, formats
+from clausework.puzzles.files.known_formats import (
+    Claim,
+    Format,
+    format_named,
+    formats,
+    has_suffix,
+    own_formats,
+    reading_options,
+)
 from clausework.puzzles.files.other_kinds import other_kind
 from clausework.puzzles.files.source import DOUBT, Source
 from clausework.puzzles.sampling import example_of
 from clausework.puzzles.validation import SIDE_LIMIT
+from clausework.registry import load_entry_points
 
 #: An object of a family's class, or the name of a file.
 PuzzleLike = object
@@ -27,6 +38,7 @@ READING_LOG = logging.getLogger("clausework.reading")
 _LIKELY = 0.5
 #: A code block, copied whole from Markdown.
 _FENCED = re.compile(r"(\s*+)```\w*+[ \t]*+(\n[^`]*+)```\s*+")
+_NAMES_ITS_FAMILY = re.compile(r'\s*+[\[{].*?"family"\s*:', re.DOTALL)
 #: These say nothing of the family.
 _COMMON_EXTENSIONS = (".txt", ".csv")
 
@@ -90,6 +102,26 @@ def read_all(
     return {f"{name}#{index}": puzzle for index, puzzle in enumerate(puzzles, 1)}
 
 
+def files_named(name: str, base: Path = Path(), family: str | None = None) -> list[str]:
+    """From `base`: those of a glob, those of a folder with a known suffix, or else that one."""
+    pattern, number = name, ""
+    if match := re.fullmatch(r"(.+)(#\d+)", name):
+        pattern, number = match.groups()
+    if is_folder := name != "" and os.path.isdir(base / name):
+        pattern, number = os.path.join(glob.escape(name), "*"), ""
+    elif any(os.path.exists(base / n) for n in (name, pattern)) or not re.search(r"[*?[]", pattern):
+        return [name]
+    files = [p for p in glob.glob(pattern, root_dir=base, recursive=True) if (base / p).is_file()]
+    if is_folder:
+        load_entry_points()
+        known = formats(family)
+        files = [path for path in files if any(has_suffix(path, f) for f in known)]
+    if not files:
+        cause = f"the folder {name} has no puzzle file" if is_folder else f"no file matches {name}"
+        raise InputError(cause, field=("files",))
+    return [path + number for path in sorted(files)]
+
+
 def parse(
     source: Source, family: str | None, format_name: str | None, options: Mapping[str, Any]
 ) -> Sequence[object]:
@@ -98,6 +130,7 @@ def parse(
         raise source.error("the file is empty")
     if fenced := _FENCED.fullmatch(source.text):
         source = source.with_text(fenced[1] + fenced[2])
+    format_name = format_name or _own_format_of(source, family)
     known = [f for f in formats(family) if family or not f.on_request]
     certain = [] if format_name else [f for f in known if f.unmistakable and f.recognises(source)]
     if format_name is not None:
@@ -119,6 +152,23 @@ def parse(
     lookalikes = [] if family or format_name or certain else _lookalikes(source)
     _announce(source, name, reading, lookalikes)
     return reading.puzzles
+
+
+def _own_format_of(source: Source, family: str | None) -> str | None:
+    """That of the family which is named or has the file's suffix, unless the file is our JSON."""
+    if source.extension and not any(has_suffix(source.name, f) for f in formats()):
+        load_entry_points()  # an installed family may have it
+    names = [
+        own.name
+        for own in own_formats()
+        if own.family == family or (family is None and has_suffix(source.name, own))
+    ]
+    if not names or _NAMES_ITS_FAMILY.match(source.text):
+        return None
+    if len(names) > 1:
+        choices = " or ".join(f"--family {name}" for name in names)
+        raise source.error(f"ambiguous: several families have its suffix; say {choices}")
+    return names[0]
 
 
 def _recognising(known: list[Format], source: Source) -> list[Format]:
@@ -229,8 +279,8 @@ def _read_as(file_format: Format, source: Source, options: Mapping[str, Any]) ->
     # One command may name files of several formats, so each reader takes the options it knows.
     accepted = options_of(file_format.read)
     if strangers := options.keys() - accepted.keys():
-        known = {name for other in formats() for name in options_of(other.read)}
-        for name in strangers - known:
+        known = reading_options()
+        for name in strangers - known.keys():
             raise unknown_name("reading option", name, known)
     source.notes.clear()
     try:
@@ -256,6 +306,6 @@ def _can_read(file_format: Format, source: Source, options: Mapping[str, Any]) -
 
 def _warn_of_unused(options: set[str], family: str, source: Source) -> None:
     """An option of the puzzle's own family looks as if it had changed the puzzle."""
-    for name in sorted(options & {name for f in formats(family) for name in options_of(f.read)}):
+    for name in sorted(options & reading_options(family).keys()):
         flag = name.replace("_", "-")
         source.note(f"the reading option {flag} has no effect on a file in this format", warn=True)

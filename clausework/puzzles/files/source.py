@@ -81,7 +81,7 @@ class Source:
 
     @property
     def extension(self) -> str:
-        return os.path.splitext(_PACKED_EXTENSION.sub("", self.name))[1].lower()
+        return os.path.splitext(unpacked_name(self.name))[1].lower()
 
     @cached_property
     def text(self) -> str:
@@ -151,6 +151,10 @@ class Source:
             if not is_integer(word):
                 raise self.error(f"{what} must be whole numbers, not {word[:40]!r}", line)
         return list(map(int, words))
+
+
+def unpacked_name(name: str) -> str:
+    return _PACKED_EXTENSION.sub("", name)
 
 
 def _unpacked(data: bytes, name: str, most_bytes: int) -> bytes:

@@ -2,20 +2,24 @@
 
 import json
 import logging
+import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from random import Random
+from typing import Any
 
 from clausework.errors import InputError, Interrupted, Unsupported
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Method
+from clausework.methods.names import MethodLike, name_among
 from clausework.methods.tasks import make_job
 from clausework.puzzles.display import extent
-from clausework.puzzles.families import family_named
-from clausework.puzzles.fields import fields_of
+from clausework.puzzles.families import family_named, family_of, is_family_name, setting_names
+from clausework.puzzles.fields import as_puzzle, fields_of, with_settings
+from clausework.puzzles.files.reading import PuzzleLike, files_named, read, read_all
 from clausework.puzzles.sampling import typical
 from clausework.puzzles.validation import whole_number
 from clausework.registry import words
@@ -41,28 +45,40 @@ _RUNNING = "still running"
 
 
 def audit(
-    family: str,
-    encoding: str,
+    family: PuzzleLike | Iterable[PuzzleLike],
+    encoding: MethodLike,
     *,
     quick: bool = False,
     drop: str | Iterable[str] = (),
     seed: int = 0,
     timeout: float | None = None,
+    **options: Any,
 ) -> Audit:
     """Test an encoding on every tiny puzzle or, if `quick`, a sample; then on seeded larger ones.
 
+    In place of a family's name it takes your own puzzles or files, and tests on just those.
+    `options` are their settings and reading options.
     `drop` names clause groups to leave out, which shows whether they are needed.
 
     >>> found = audit("nonogram", "block-position", quick=True)
     >>> found.sound, found.complete
     (True, True)
     """
-    method = encoding_named(encoding, family)
+    name, puzzles = subjects(family, options)
+    method = encoding_named(name_among([name], encoding), name)
     dropped = list(words(drop))
     rivals = rivals_of(method)
-    work = partial(_audit, method, rivals, dropped, quick, whole_number(seed, "seed", 0))
+    work = partial(
+        _audit,
+        method,
+        rivals,
+        puzzles,
+        dropped,
+        quick or bool(puzzles),
+        whole_number(seed, "seed", 0),
+    )
     result = run_stoppably(make_job(work, method, *rivals, timeout=timeout))
-    found = Audit(family, full_name(method), stopped=_RUNNING)
+    found = Audit(name, full_name(method), stopped=_RUNNING)
     found = found if result.value is None else result.value
     if found.stopped:
         found = replace(found, stopped=result.stopped)
@@ -71,15 +87,40 @@ def audit(
     return found
 
 
+def subjects(given: Any, options: Mapping[str, Any]) -> tuple[str, list[object]]:
+    """A family's name, and the puzzles to audit on if those were given in its place."""
+    if is_family_name(given):
+        for name in (name for name, value in options.items() if value is not None):
+            raise InputError(f"{name} applies only to an audit on puzzles of your own")
+        return given, []
+    is_one = isinstance(given, str | os.PathLike) or as_puzzle(given) is not None
+    reading = {key: value for key, value in options.items() if key not in setting_names()}
+    settings = {key: value for key, value in options.items() if key in setting_names()}
+    puzzles: list[object] = []
+    for each in [given] if is_one or not isinstance(given, Iterable) else given:
+        if isinstance(each, str | os.PathLike):
+            for name in files_named(os.fspath(each), family=reading.get("family")):
+                puzzles += read_all(name, **reading).values()
+        else:
+            puzzles.append(read(each))
+    if len(families := sorted({family_of(puzzle).name for puzzle in puzzles})) != 1:
+        raise InputError(
+            f"an audit needs puzzles of one family, not {', '.join(families) or 'none'}"
+        )
+    return families[0], [with_settings(puzzle, **settings) for puzzle in puzzles]
+
+
 def _audit(
     method: FormulaMethod,
     rivals: list[Method],
+    puzzles: list[object],
     drop: list[str],
     quick: bool,
     seed: int,
     run: Run,
 ) -> Audit:
-    subject, trials = Subject(method, drop), Trials(family_named(method.family), method, rivals)
+    subject = Subject(method, drop)
+    trials = Trials(family_named(method.family), method, rivals, puzzles)
     prepare = method.preprocessor and method.preprocessor.function
     method.report_no_effect(run, prepare, method.encoding.function)
     for found in check_cases(subject, trials.cases("quick", Random(seed))):
@@ -92,7 +133,7 @@ def _audit(
     if method.encoding.kind == "sat":
         found = replace(found, propagation=measure_propagation(subject, trials, seed))
         run.progress(found)
-    puzzle = typical(trials.family, Random(seed))
+    puzzle = trials.puzzles[-1] if puzzles else typical(trials.family, Random(seed))
     with suppress(Unsupported):
         if encoded := subject.encode(puzzle):
             shape = method.sizes(puzzle, encoded.formula) | shape_of(encoded.formula)

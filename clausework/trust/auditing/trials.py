@@ -19,7 +19,7 @@ from clausework.puzzles.conventions import Convention
 from clausework.puzzles.families import Family
 from clausework.puzzles.fields import is_same
 from clausework.puzzles.rules import Rules
-from clausework.puzzles.sampling import Sample, samples_of
+from clausework.puzzles.sampling import Sample, assignments, samples_of
 from clausework.puzzles.solutions import Solution
 from clausework.worker.run import Run
 
@@ -49,17 +49,25 @@ def rivals_of(subject: Method) -> list[Method]:
 
 
 class Trials:
-    """`subject` and `rivals` solve the puzzles that come without solutions and are too large."""
+    """`subject` and `rivals` solve the puzzles that come without solutions and are too large.
+
+    `puzzles` take the place of the family's samples.
+    """
 
     def __init__(
-        self, family: Family, subject: Method | None = None, rivals: Sequence[Method] = ()
+        self,
+        family: Family,
+        subject: Method | None = None,
+        rivals: Sequence[Method] = (),
+        puzzles: Sequence[Any] = (),
     ) -> None:
         self.family, self._subject, self._rivals = family, subject, list(rivals)
+        self.puzzles = sorted(puzzles, key=assignments)
         self._solved: list[Case] = []
 
     def cases(self, purpose: str, rng: Random) -> Iterator[Case]:
         """From small to large. `purpose` is `quick`, `full` or `propagation`."""
-        for given in samples_of(self.family, purpose, rng):
+        for given in self.puzzles or samples_of(self.family, purpose, rng):
             if isinstance(given, Sample):
                 yield Case(*given)
             elif (case := self._brute_forced(given)) is not None:
@@ -69,17 +77,17 @@ class Trials:
 
     def _brute_forced(self, puzzle: Any) -> Case | None:
         rules = Rules(puzzle)
-        if (assignments := prod(map(len, rules.domains.values()))) > MOST_ASSIGNMENTS:
+        if (tries := prod(map(len, rules.domains.values()))) > MOST_ASSIGNMENTS:
             return None
-        if assignments > _QUICKLY_TRIED:
+        if tries > _QUICKLY_TRIED:
             for known in self._solved:
                 if is_same(known.puzzle, puzzle):
                     return known
         every = product(*rules.domains.values())
         candidates = (rules.solution(dict(zip(rules.domains, v, strict=True))) for v in every)
         case = Case(puzzle, rules.cheapest(filter(rules.check, candidates)))
-        case = case._replace(further_models=assignments)
-        if assignments > _QUICKLY_TRIED:  # an audit meets a sample several times
+        case = case._replace(further_models=tries)
+        if tries > _QUICKLY_TRIED:  # an audit meets a sample several times
             self._solved.append(case)
         return case
 

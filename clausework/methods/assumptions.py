@@ -1,0 +1,126 @@
+"""Answering under assumptions: values that some keys of a solution must have.
+
+A formula gets them as unit clauses. Any other method lists its solutions, and those that differ are
+left out. Symmetry breaking may lose the only solution that fits, so it is turned off or refused.
+"""
+
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from clausework.errors import InputError, Unsupported
+from clausework.methods.method import Auto, Method
+from clausework.methods.names import registered
+from clausework.options import parameter_for
+from clausework.puzzles.conventions import Convention
+from clausework.puzzles.families import family_of
+from clausework.puzzles.rules import Rules, features, optimises
+from clausework.puzzles.solutions import Key, Solution, plain_key
+
+if TYPE_CHECKING:
+    from clausework.encodings.known_encodings import Encoded, Encoding
+
+Assumed = tuple[tuple[Key, Any], ...]
+
+
+def checked_assumptions(puzzle: object, given: Any) -> Assumed:
+    """From `{key: value}`, in which an atom has True or False, or from the atoms that hold."""
+    rules = Rules(puzzle)
+    if not isinstance(given, Mapping):
+        if not rules.has_atoms or isinstance(given, str) or not isinstance(given, Iterable):
+            wanted = "a list of atoms or {atom: bool}" if rules.has_atoms else "{key: value}"
+            raise InputError(f"assume takes {wanted}, not {reprlib.repr(given)}")
+        given = dict.fromkeys(map(plain_key, given), 1)
+    assumed = {plain_key(key): plain_key(value) for key, value in given.items()}
+    for key, value in assumed.items():
+        if key not in rules.domains:
+            kind, some = "atoms" if rules.has_atoms else "keys", reprlib.repr(list(rules.domains))
+            raise InputError(f"cannot assume {key!r}: the puzzle's {kind} are {some}")
+        if value not in rules.domains[key]:
+            values = reprlib.repr(rules.domains[key])
+            raise InputError(f"cannot assume {value!r} for {key!r}: its values are {values}")
+    return tuple(assumed.items())
+
+
+class RulesWith(Rules):
+    """A puzzle's rules, by which a solution that is not as assumed has a fault too."""
+
+    def __init__(self, puzzle: object, assumed: Assumed) -> None:
+        super().__init__(puzzle)
+        self._assumed = assumed
+
+    def unmet(self, solution: Solution) -> str | None:
+        values = self.values(solution) if self._assumed else {}
+        unmet = (key for key, value in self._assumed if values[key] != value)
+        return next((f"{self.key_name(key)} is not as assumed" for key in unmet), None)
+
+    def fault(self, solution: Solution) -> str | None:
+        return super().fault(solution) or self.unmet(solution)
+
+
+def method_under_assumptions(method: Method, puzzle: object) -> Method:
+    """For `auto` it is an encoding if there is one, since filtering may take very long."""
+    family = family_of(puzzle)
+    if isinstance(method, Auto):
+        known = registered(family.name).values()
+        ours = [m for m in known if not (family.is_shipped and m.foreign_functions)]
+        able = (m for m in (*method.candidates, *ours) if m.takes_assumptions(puzzle))
+        method = next((m for m in able if features(puzzle) <= m.handles), method)
+    if parameter_for("symmetry-breaking", method.options) and method.takes_assumptions(puzzle):
+        breaking = method.options["symmetry_breaking"]
+        if breaking.default is True or method.values.get("symmetry_breaking"):
+            return method.with_options({"symmetry_breaking": False})
+    return method
+
+
+def keeps_every_solution(encoding: "Encoding", puzzle: object) -> bool:
+    """With a cost, ours may keep only the optimal ones, unless they handle `assumptions`."""
+    if not optimises(puzzle) or encoding.users_code or "assumptions" in encoding.handles:
+        return True
+    return family_of(puzzle).verbatim == f"{encoding.kind}/{encoding.name}"
+
+
+def impose(encoded: "Encoded", assumed: Assumed, name: str) -> None:
+    formula, decoder = encoded
+    if formula.broken_symmetry:
+        raise Unsupported(f"{name} breaks symmetry, which may lose the solutions that are assumed")
+    decoder.rules = RulesWith(decoder.puzzle, assumed)
+    literals = decoder.holding(dict(assumed), dict(assumed))
+    with formula.shared():
+        for literal in [-formula.true] if literals is None else literals:
+            formula.add([literal])
+
+
+def fitting(
+    method: Method, convention: Convention, assumed: Assumed, found: Iterable[Solution]
+) -> Iterator[Solution]:
+    """Of each identity that a method lists, a solution that is as assumed, if there is one."""
+    puzzle = convention.rules.puzzle
+    if method.takes_assumptions(puzzle):
+        yield from found
+        return
+    rules = RulesWith(puzzle, assumed)
+    for solution in found:
+        convention.rules.require(solution)
+        for alike in convention.alike(solution):
+            if not rules.unmet(alike):
+                yield alike
+                break
+
+
+def variants(convention: Convention, assumed: Assumed, solution: Solution) -> Iterator[Solution]:
+    """Those that are as assumed. The first is the solution's own, which the checker must see."""
+    rules = RulesWith(convention.rules.puzzle, assumed)
+    for index, variant in enumerate(convention.variants(solution)):
+        if index == 0 or not rules.unmet(variant):
+            yield variant
+
+
+def admit(method: Method, convention: Convention, assumed: Assumed) -> None:
+    """Raise unless the method takes the assumptions, or lists all that filtering needs."""
+    is_projected = not dict(assumed).keys() <= set(convention.shown_keys)
+    if not method.takes_assumptions(convention.rules.puzzle):
+        if convention.rules.optimises:
+            raise Unsupported(f"{method.name} finds no optimum under assumptions")
+        if is_projected:
+            raise Unsupported(f"{method.name} takes assumptions only on the projection; try auto")
