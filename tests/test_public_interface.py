@@ -16,7 +16,7 @@ PUBLIC = {
     *("CheckFailed", "ClauseworkError", "Disagreement", "InputError", "Interrupted"),
     *("Undecided", "Unsupported"),
     *("read", "read_all", "write", "convert", "corpus", "generate"),
-    *("solve", "solutions", "unique", "count", "verify", "list_methods"),
+    *("solve", "threshold", "solutions", "unique", "count", "verify", "list_methods"),
     *("family", "encoding", "solver", "at_most_one"),
     *("load_plugin", "audit", "explain", "encode", "decode"),
     *("compare", "run", "report", "replay", "export", "load_results", "tune"),

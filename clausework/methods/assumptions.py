@@ -9,12 +9,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from clausework.errors import InputError, Unsupported
-from clausework.methods.method import Auto, Method
-from clausework.methods.names import registered
-from clausework.options import parameter_for
+from clausework.methods.method import Method
 from clausework.puzzles.conventions import Convention
 from clausework.puzzles.families import family_of
-from clausework.puzzles.rules import Rules, features, optimises
+from clausework.puzzles.rules import Rules, optimises
 from clausework.puzzles.solutions import Key, Solution, plain_key
 
 if TYPE_CHECKING:
@@ -56,21 +54,6 @@ class RulesWith(Rules):
 
     def fault(self, solution: Solution) -> str | None:
         return super().fault(solution) or self.unmet(solution)
-
-
-def method_under_assumptions(method: Method, puzzle: object) -> Method:
-    """For `auto` it is an encoding if there is one, since filtering may take very long."""
-    family = family_of(puzzle)
-    if isinstance(method, Auto):
-        known = registered(family.name).values()
-        ours = [m for m in known if not (family.is_shipped and m.foreign_functions)]
-        able = (m for m in (*method.candidates, *ours) if m.takes_assumptions(puzzle))
-        method = next((m for m in able if features(puzzle) <= m.handles), method)
-    if parameter_for("symmetry-breaking", method.options) and method.takes_assumptions(puzzle):
-        breaking = method.options["symmetry_breaking"]
-        if breaking.default is True or method.values.get("symmetry_breaking"):
-            return method.with_options({"symmetry_breaking": False})
-    return method
 
 
 def keeps_every_solution(encoding: "Encoding", puzzle: object) -> bool:

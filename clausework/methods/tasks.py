@@ -10,18 +10,20 @@ from functools import partial
 from typing import Any, TypeVar
 
 from clausework.errors import CheckFailed, ClauseworkError, InputError, Interrupted
-from clausework.methods.assumptions import checked_assumptions, method_under_assumptions
+from clausework.methods.assumptions import checked_assumptions
 from clausework.methods.execution import Question
 from clausework.methods.method import Algorithm, Auto, Method
-from clausework.methods.names import MethodLike, resolve
+from clausework.methods.names import MethodLike, registered, resolve
 from clausework.methods.outcome import ERRORS, Outcome, Status, Verdict
 from clausework.methods.plugins import users_code
 from clausework.methods.recorder import Recorder
+from clausework.options import parameter_for
 from clausework.puzzles import fields
 from clausework.puzzles.conventions import convention_name
 from clausework.puzzles.families import family_of
 from clausework.puzzles.files.known_formats import reading_options
 from clausework.puzzles.files.reading import PuzzleLike, read
+from clausework.puzzles.rules import features
 from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import whole_number
 from clausework.worker import messages
@@ -124,8 +126,23 @@ def assuming(question: Question, assume: Any) -> Question:
         return question
     if question.request.task == "count":
         raise InputError("count takes no assumptions; solve lists all solutions under them")
-    method = method_under_assumptions(question.method, question.puzzle)
+    method = _method_under_assumptions(question.method, question.puzzle)
     return replace(question, method=method, request=replace(question.request, assumed=assumed))
+
+
+def _method_under_assumptions(method: Method, puzzle: object) -> Method:
+    """For `auto` it is an encoding if there is one, since filtering may take very long."""
+    family = family_of(puzzle)
+    if isinstance(method, Auto):
+        known = registered(family.name).values()
+        ours = [m for m in known if not (family.is_shipped and m.foreign_functions)]
+        able = (m for m in (*method.candidates, *ours) if m.takes_assumptions(puzzle))
+        method = next((m for m in able if features(puzzle) <= m.handles), method)
+    if parameter_for("symmetry-breaking", method.options) and method.takes_assumptions(puzzle):
+        breaking = method.options["symmetry_breaking"]
+        if breaking.default is True or method.values.get("symmetry_breaking"):
+            return method.with_options({"symmetry_breaking": False})
+    return method
 
 
 def make_job(

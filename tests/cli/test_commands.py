@@ -91,7 +91,7 @@ def test_a_plugin_that_prints_and_lies(tmp_path):
     ("arguments", "message"),
     [
         ("solve absent.non", "absent.non: cannot read it"),
-        ("solve .", "cannot read it"),
+        ("solve .", "has no puzzle file"),
         ("solve example:nonogram --method native/pd", "did you mean native/dp"),
         ("solve example:berlekamp --presses -1", "presses must be"),
         ("solve example:nonogram --image out.gif", ".svg, .png or .pdf"),
