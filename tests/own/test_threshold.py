@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import clausework
 from clausework import InputError, Interrupted, Status
+from clausework.encodings.known_encodings import encodings
+from clausework.puzzles.families import family_named
 from clausework.trust import thresholds
 from clausework.worker.run import Request
 from tests.own.test_own_files import PLUGIN, graphs  # noqa: F401
@@ -37,12 +39,22 @@ def test_a_readers_option_on_the_command_line():
     assert "turns only once" in done.stdout
 
 
-def test_a_setting_with_certificates():
-    board = clausework.Berlekamp(["10", "00"])
-    found = clausework.threshold(board, "presses", 1, 9, proof="proofs")
-    assert (found.solvable, found.unsolvable) == (4, 5)
-    assert clausework.verify(board, "proofs/solvable", presses=4)
+def test_a_setting():
+    kind = type("Shading", (family_named("tinting").puzzle,), {})
+    clausework.family("shading", settings=[("k", int, "The colours.")])(kind)
+    clausework.encoding("shading", "differ")(
+        lambda p, cnf: encodings("tinting")[0].function(p, cnf)
+    )
+    found = clausework.threshold(kind(3, ((0, 1), (1, 2)), 9), "k", 5)
+    assert (found.solvable, found.unsolvable) == (2, 1)
+
+
+def test_both_halves_are_certificates():
+    found = clausework.threshold("graphs/ring.col", "k", 2, proof="proofs")
+    assert (found.solvable, found.unsolvable) == (3, 2)
+    assert clausework.verify("graphs/ring.col", "proofs/solvable", k=3)
     assert clausework.verify("proofs/unsolvable/puzzle.json", "proofs/unsolvable")
+    assert not clausework.verify("graphs/ring.col", "proofs/unsolvable", k=3)
 
 
 def test_ctrl_c_keeps_what_is_proved():
