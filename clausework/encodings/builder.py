@@ -380,7 +380,7 @@ class Builder(StatedFormula):
         return Counter()
 
     def _clauses_by_group(self) -> Counter[str]:
-        return Counter({group.name: group.clauses for group in self.groups})
+        return Counter({group.name: group.clauses for group in self.written_groups})
 
     @property
     def shared_clause_count(self) -> int:
@@ -390,7 +390,7 @@ class Builder(StatedFormula):
     @property
     def redundancy(self) -> dict[str, bool]:
         """By name, each group that is not empty, and whether it is declared redundant."""
-        written = {group.name: group.redundant for group in self.groups}
+        written = {group.name: group.redundant for group in self.written_groups}
         written |= {name: r for name, r in self._stating_groups.items() if name not in written}
         written |= {name: True for name in self.bound_groups if name not in written}
         return {name: r for name, r in written.items() if name not in (CHOICE_OF_PART, DEFINITIONS)}

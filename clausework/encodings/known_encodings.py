@@ -92,7 +92,7 @@ class Encoding:
             encoded = Encoded(
                 cnf, Decoder(puzzle, cnf, self.function(puzzle, cnf, **options or {}))
             )
-            _ = cnf.groups  # writes the constraints, and checks the last batch of clauses
+            _ = cnf.clause_count  # writes the constraints, and checks the last batch of clauses
         except (Unsupported, MemoryError, ClausesNotAdded):
             raise
         except (Exception, SystemExit) as error:

@@ -42,7 +42,7 @@ def formula_shape(formula: Builder) -> dict[str, float | None]:
     (6, 3, 3)
     """
     shape: dict[str, float | None] = dict.fromkeys(SHAPE_COLUMNS)
-    lengths = Counter(map(len, formula.clauses()))
+    lengths = Counter(map(len, () if formula.is_partly_whole else formula.clauses()))
     # Of a formula with SMT constraints, the clauses alone would give a false picture.
     if not lengths or lengths.total() != formula.clause_count:
         return shape
@@ -69,7 +69,7 @@ def group_sizes(formula: Builder) -> dict[str, dict[str, int]]:
             "variables": len(set(map(abs, group.literals)) - {0}),
             "clauses": group.clauses,
         }
-        for group in formula.groups
+        for group in formula.written_groups
     }
 
 

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 from clausework.encodings.constraints import all_different, circuit, lex, linear, regular, table
 from clausework.encodings.constraints.kinds import AUTO, Choices, Constraint, Stated, encoder
 from clausework.encodings.constraints.narrowing import narrow
+from clausework.encodings.formula import Group
 from clausework.encodings.integers import Linear
 from clausework.encodings.parts import Part, PartedFormula
 from clausework.encodings.representations import Representations
@@ -214,6 +215,29 @@ class StatedFormula(PartedFormula):
         """Whether its clauses alone are not all of it."""
         self.finish()
         return bool(self.kept or ("integer" in self.choices.whole and len(self.representations)))
+
+    @property
+    def groups(self) -> list[Group]:
+        """All that reads clauses comes here, so nothing can take a part for the whole formula."""
+        self._require_clauses()
+        return self.written_groups
+
+    def pieces(self) -> list[list[list[int]]]:
+        self._require_clauses()
+        return super().pieces()
+
+    def _require_clauses(self) -> None:
+        if self.choices.whole and self.is_partly_whole:
+            raise Unsupported("this needs clauses alone, but some constraints are kept whole")
+
+    @property
+    def written_groups(self) -> list[Group]:
+        """The same as `groups`, for a size, or for a reader that takes `kept` too."""
+        return super().groups
+
+    @property
+    def clause_count(self) -> int:
+        return sum(group.clauses for group in self.written_groups)
 
     def note(self, kind: str, scope: str, name: str, follows_option: bool) -> None:
         """An encoding was used in a group or a block."""

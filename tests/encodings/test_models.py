@@ -182,7 +182,8 @@ def test_whole_constraints_and_clauses_together_say_the_same(whole):
         kept |= {stated.constraint.kind for stated in cnf.kept}
         if "integer" not in whole:
             cnf.representations.whole = list
-        assert restated(cnf, cnf.kept, cnf.clauses(), integers) == sorted(expected), seed
+        clauses = [clause for group in cnf.written_groups for clause in group]
+        assert restated(cnf, cnf.kept, clauses, integers) == sorted(expected), seed
     assert kept == set(whole) - {"integer", "circuit"}
 
 

@@ -166,6 +166,8 @@ def _at_most(cnf: "Builder", condition: Linear, name: str) -> str | None:
         cnf.extend([unless] if condition.bound < least else [])
         return None
     wanted = "log" if name == "adder" or (name == AUTO and _is_wide(cnf, condition)) else "order"
+    if "linear" in cnf.choices.whole and "integer" not in cnf.choices.whole:
+        wanted = "log"  # a pseudo-Boolean solver adds the bits up itself
     if len(condition.integers) == 1 and not condition.literals:
         ((weight, x),) = condition.integers
         if integers.choice(x, "order") == "log" or integers.has_only_bits(x):
