@@ -1,0 +1,1 @@
+"""Breaking symmetry in any formula."""
