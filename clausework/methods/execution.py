@@ -156,10 +156,16 @@ def show_one(rules: Rules, solution: Solution, run: Run) -> None:
     run.send(messages.SOLUTION if rules.optimises else messages.WITNESS, solution)
 
 
-def count_listed(puzzle: object, solutions: Iterable[Solution], run: Run, factor: int = 1) -> int:
+def count_listed(
+    puzzle: object,
+    solutions: Iterable[Solution],
+    run: Run,
+    factor: int = 1,
+    convention: Convention | None = None,
+) -> int:
     """Of solutions that differ in their identity. Each counts `factor` times its weight."""
     inspector, total, next_report = Inspector(puzzle), 0, 0.0
-    convention = Convention(puzzle, run.request.convention)
+    convention = convention or Convention(puzzle, run.request.convention)
     try:
         for index, solution in enumerate(solutions):
             with run.untimed():
