@@ -15,6 +15,7 @@ from collections.abc import (
 from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial, reduce
 from itertools import combinations
+from numbers import Integral
 from typing import Any, Self, TypeVar, get_args
 
 from clausework.encodings.constraints import kinds, linear
@@ -102,11 +103,18 @@ class Builder(StatedFormula):
     def require(
         self,
         condition: Linear | bool,
-        when: int | Linear | None = None,
+        literal: int | None = None,
         encoding: str | None = None,
+        *,
+        when: int | Linear | None = None,
     ) -> None:
-        """The condition holds, or holds if the literal `when` does."""
+        """The condition holds, or holds if `when` does. A literal may also stand second."""
         c = self._condition(condition)
+        if literal is not None:
+            # In a `z3` encoding, two conditions in a row are both required.
+            if isinstance(literal, Linear) or when is not None:
+                raise InputError("require takes one condition, and what it depends on as when=")
+            when = literal
         if when is not None:
             literal = self.define(when) if isinstance(when, Linear) else self.checked_literal(when)
             c = Linear(c.integers, c.literals, c.relation, c.bound, (literal,))
@@ -140,7 +148,7 @@ class Builder(StatedFormula):
 
     def _condition(self, given: Any) -> Linear:
         if not isinstance(given, Linear):
-            if isinstance(given, bool):  # as from an empty sum
+            if isinstance(given, bool) or _is_numpys_bool(given):  # as from an empty sum
                 return Linear((), (), "<=", 0 if given else -1)
             hint = "; cnf.add takes literals" if isinstance(given, int) else ""
             raise InputError(f"{given!r} is not a condition, such as x + 1 <= y{hint}")
@@ -292,8 +300,8 @@ class Builder(StatedFormula):
         A weight is any whole number, so a cost may be negative.
         """
         self._refuse_objective_in_part()
-        if isinstance(literals, int):  # as from an empty sum
-            literals = Expression([], literals)
+        if isinstance(literals, Integral | int):  # as from an empty sum
+            literals = Expression([], int(literals))
         if not isinstance(literals, Expression):
             self._objective.plus(*self._weighted(literals, weights))
         elif weights is None:
@@ -608,12 +616,18 @@ class Builder(StatedFormula):
         self.extend(constraint.clauses)
 
 
+def _is_numpys_bool(given: Any) -> bool:
+    return getattr(given, "shape", None) == () and given.dtype.kind == "b"
+
+
 def _in_order(xs: Iterable[Any]) -> list[Any]:
+    if isinstance(xs, Expression):
+        raise InputError("it takes one list of integers, not an integer")
     if isinstance(xs, Mapping):
         raise InputError("a mapping is no list of integers; pass its .values()")
     if isinstance(xs, Set):
         raise InputError("a set has no order, which the formula would depend on; pass a list")
-    return list(xs)
+    return list(getattr(xs, "flat", xs))  # a NumPy matrix goes row by row
 
 
 def _by_pairs(given: Mapping[Any, Any], expected: str) -> Mapping[tuple[Any, Any], Any]:

@@ -42,6 +42,15 @@ class Linear:
             "pass it to cnf.require, or to cnf.define for a literal"
         )
 
+    def _is_no_literal(self, *other: object) -> NoReturn:
+        raise InputError(
+            "a condition is no literal; cnf.define(condition) is one, for cnf.add, cnf.any_of, "
+            "cnf.all_of and cnf.total"
+        )
+
+    __or__ = __ror__ = __and__ = __rand__ = __xor__ = __neg__ = _is_no_literal
+    __add__ = __radd__ = __mul__ = __rmul__ = _is_no_literal
+
     def __repr__(self) -> str:
         terms = [f"{w} * {x.name}" for w, x in self.integers]
         terms += [f"{w} * [{literal}]" for w, literal in self.literals]
@@ -126,6 +135,11 @@ class Expression:
         return Expression(terms, factor * self.constant)
 
     __rmul__ = __mul__
+
+    def _is_not_linear(self, *other: object) -> NoReturn:
+        raise InputError("abs, /, //, % and ** are not linear; state them with cnf.table")
+
+    __abs__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = _is_not_linear
 
     def _compared(self, other: Any, relation: str, slack: int = 0) -> Linear:
         if isinstance(other, Expression) and self._size == 1 == other._size:  # the usual case

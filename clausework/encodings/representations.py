@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from clausework.encodings.constraints.at_most_one import at_most_one_by_size
 from clausework.encodings.constraints.kinds import AUTO, REPRESENTATIONS, encoder
 from clausework.encodings.formula import ALWAYS, Model
-from clausework.encodings.integers import Integer, scaled
+from clausework.encodings.integers import Integer, compact, scaled
 from clausework.errors import InputError
 
 if TYPE_CHECKING:
@@ -114,8 +114,10 @@ class Representations:
     def narrow(self, x: Integer, values: Sequence[int]) -> bool:
         """Leave it only these, if it has no variables yet. A contradiction is left to clauses."""
         own = self._all[x.index]
-        if own.made or x.base is not x or not 0 < len(values) < len(own.values):
+        if own.made or not 0 < len(values) < len(own.values):
             return False
+        if x.base is not x:
+            values = compact(sorted((value - x.offset) // x.factor for value in values))
         own.values = values
         return True
 

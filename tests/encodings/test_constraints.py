@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import combinations, product
 
+import numpy as np
 import pytest
 from pysat.card import CardEnc
 from pysat.solvers import Solver
@@ -56,6 +57,35 @@ def test_bounds_and_givens_cost_no_variable():
     assert (names, x[0].literals(), x[0].holding(2)) == (["x[2]=3", "x[3]=3"], [], [])
     assert x[2].holding(0) is None
     assert x[2].values == range(4)
+
+
+def test_an_automaton_and_differences_fix_a_clique():
+    cnf, size = Builder(), 12
+    x = list(cnf.integers("x", dict.fromkeys(range(size), range(size))).values())
+    for a, b in combinations(reversed(x), 2):
+        cnf.require(a != b)
+    in_order = {(used, v): max(used, v + 1) for used in range(size) for v in range(used + 1)}
+    cnf.regular(x, in_order, 0, range(size + 1))
+    assert (cnf.variable_count, cnf.clause_count) == (0, 0)
+    assert [each.holding(v) for v, each in enumerate(x)] == [[]] * size
+
+
+def test_a_table_narrows_through_an_expression():
+    cnf = Builder()
+    x = cnf.integer("x", range(10**12))
+    cnf.table([1 - 2 * x], [(-9,), (-4,), (-1,), (1,)])
+    assert [cnf.name_of(literal) for literal in x.literals()] == ["x=0", "x=1", "x=5"]
+
+
+def test_numpy_numbers_and_matrices():
+    cnf = Builder()
+    grid = np.array([[cnf.integer(f"x{r}{c}", np.arange(4)) for c in range(2)] for r in range(2)])
+    cnf.all_different(grid)
+    cnf.require(np.array([1, -1]) @ grid[0] >= np.int8(2))
+    cnf.require(np.int64(3) <= 4)
+    cnf.minimise(np.int64(7))
+    assert count(cnf, [abs(literal) for x in grid.flat for literal in x.literals()]) == 3 * 2
+    assert cnf.least_cost == 7
 
 
 def test_a_permutation_has_its_at_least_ones():
@@ -377,6 +407,11 @@ def test_our_at_most_ones_propagate_all(name):
         (lambda cnf, x, y: cnf.integer("z", 5), "must be a range or a list"),
         (lambda cnf, x, y: cnf.integer("z", range(2**70)), "over 2^62 values"),
         (lambda cnf, x, y: x * y, "a product of two integers"),
+        (lambda cnf, x, y: abs(x - y), "are not linear"),
+        (lambda cnf, x, y: (x < y) | (y < x), "a condition is no literal"),
+        (lambda cnf, x, y: sum(z == 1 for z in (x, y)), "a condition is no literal"),
+        (lambda cnf, x, y: cnf.require(x < y, y < 3), "takes one condition"),
+        (lambda cnf, x, y: cnf.all_different(x, "pairs"), "one list of integers"),
         (lambda cnf, x, y: x + 0.5, "whole numbers, not 0.5"),
         (lambda cnf, x, y: cnf.require(0 <= x <= 3), "neither true nor false"),
         (lambda cnf, x, y: cnf.require(cnf.variable()), "cnf.add takes literals"),

@@ -46,7 +46,7 @@ def narrow(integers: "Representations", constraints: Sequence[Constraint]) -> No
             for x, values in _rule(integers, stack.pop()):
                 if integers.narrow(x, values):
                     has_changed = True
-                    stack += sleeping.get(x, ()) if len(values) == 1 else ()
+                    stack += sleeping.get(x.base, ()) if len(values) == 1 else ()
         if not has_changed:
             return
         swept = [c for c in reversed(swept) if not _is_unary(c)]
