@@ -26,6 +26,7 @@ from clausework.encodings.counters import CostCounter, Objective, Share
 from clausework.encodings.formula import ALWAYS, BadLiteral, Model, indexed
 from clausework.encodings.integers import Expression, Integer, Linear, domain_of
 from clausework.encodings.parts import CHOICE_OF_PART
+from clausework.encodings.pinning import by_default
 from clausework.encodings.stating import DEFINITIONS, StatedFormula, callers_line
 from clausework.errors import InputError, unknown_name
 from clausework.puzzles.validation import items, whole_number
@@ -34,6 +35,7 @@ K = TypeVar("K", bound=Hashable)
 
 #: The group of the counter that bounds the objective.
 LIMITS = "limits on the cost"
+DEFAULT_AT_MOST_ONE, DEFAULT_CARDINALITY = "pairwise", "seqcounter"
 #: `limit(cnf, bound)` gives a literal that keeps the cost within the bound, and may add to `cnf`.
 Limit = Callable[["Builder", int], int]
 #: Of `at_most` and its like. A name in their place is that of the encoding.
@@ -509,7 +511,8 @@ class Builder(StatedFormula):
                 write()
 
     def at_most_one(self, literals: Iterable[int], encoding: str | None = None) -> None:
-        self.at_most(literals, 1, None, encoding or "pairwise")
+        encoding = encoding or by_default("amo", (), DEFAULT_AT_MOST_ONE, BUILT_IN["amo"])
+        self.at_most(literals, 1, None, encoding)
 
     def exactly_one(self, literals: Iterable[int], encoding: str | None = None) -> None:
         literals = self._listed(literals)
@@ -561,12 +564,14 @@ class Builder(StatedFormula):
         if weights is not None or not counts:
             Builder.require(self, relation(self.total(literals, weights), bound), None, name)
             return
-        if name is None and not self._is_encoding and 0 < bound < len(literals):
-            self.note("linear", self._group.name, "seqcounter", follows_option=True)
+        if name is None:
+            name = by_default("cardinality", (), DEFAULT_CARDINALITY, BUILT_IN["amo"])
+            if not self._is_encoding and 0 < bound < len(literals):
+                self.note("linear", self._group.name, name, follows_option=True)
         if relation is not operator.ge:
-            self._cardinality(literals, bound, name or "seqcounter")
+            self._cardinality(literals, bound, name)
         if relation is not operator.le:
-            self._cardinality([-x for x in literals], len(literals) - bound, name or "seqcounter")
+            self._cardinality([-x for x in literals], len(literals) - bound, name)
 
     def _cardinality(self, literals: list[int], bound: int, encoding: str) -> None:
         if bound == 1:

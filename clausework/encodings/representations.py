@@ -21,6 +21,7 @@ from clausework.encodings.constraints.at_most_one import at_most_one_by_size
 from clausework.encodings.constraints.kinds import AUTO, REPRESENTATIONS, encoder
 from clausework.encodings.formula import ALWAYS, Model
 from clausework.encodings.integers import Integer, compact, scaled
+from clausework.encodings.pinning import by_default
 from clausework.errors import InputError
 
 if TYPE_CHECKING:
@@ -135,7 +136,9 @@ class Representations:
         """The representation on which a constraint works that is best on the `wanted` one."""
         if (named := self.prescribed(x)) != AUTO:
             return named if named in REPRESENTATIONS else DIRECT
-        return wanted if len(self._all[x.index].values) <= MOST_VALUES[wanted] else LOG
+        size = len(self._all[x.index].values)
+        choice = wanted if size <= MOST_VALUES[wanted] else LOG
+        return by_default("integer", (wanted, size), choice, (wanted, LOG))
 
     def for_equality(self, xs: Sequence[Integer]) -> list[str]:
         """The same for `==` and `!=`: direct variables, unless all have order ones only."""
@@ -278,7 +281,9 @@ class Representations:
         if not own.made:
             wanted = DIRECT if any(asked == "==" for asked, _ in own.asked) else ORDER
             is_sparse = len(values) > 16 * max(4, len(own.asked))
-            self.literals(x, self.choice(x, LOG if is_sparse else wanted))
+            shape = wanted, len(values), len(own.asked)
+            wanted = by_default("asked", shape, LOG if is_sparse else wanted, REPRESENTATIONS)
+            self.literals(x, self.choice(x, wanted))
         if relation == "==":
             best = next(each for each in (DIRECT, ORDER, LOG) if each in own.made)
             self._equate(literal, self.holding(x, value, best))

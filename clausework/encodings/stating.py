@@ -16,11 +16,19 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
 from clausework.encodings.constraints import all_different, circuit, lex, linear, regular, table
-from clausework.encodings.constraints.kinds import AUTO, Choices, Constraint, Stated, encoder
+from clausework.encodings.constraints.kinds import (
+    AUTO,
+    Choices,
+    Constraint,
+    Stated,
+    encoder,
+    shipped_encoders,
+)
 from clausework.encodings.constraints.narrowing import narrow
 from clausework.encodings.formula import Group
 from clausework.encodings.integers import Linear
 from clausework.encodings.parts import Part, PartedFormula
+from clausework.encodings.pinning import by_default
 from clausework.encodings.representations import Representations
 from clausework.errors import Unsupported
 from clausework.options import slug
@@ -194,7 +202,13 @@ class StatedFormula(PartedFormula):
         if isinstance(constraint, Linear):
             return linear.write(cnf, constraint, name)
         arguments = [getattr(constraint, field.name) for field in fields(constraint)]
-        name = _AUTO[constraint.kind](cnf, *arguments) if name == AUTO else name
+        if name == AUTO:
+            kind, own = constraint.kind, self.representations
+            xs = getattr(constraint, "xs", ())
+            shape = [len(given) for given in arguments if isinstance(given, Collection)]
+            forms = {f"{own.prescribed(x)}:{len(own.domain(x))}" for x in xs}
+            choice = _AUTO[kind](cnf, *arguments)
+            name = by_default(kind, [*shape, *sorted(forms)], choice, shipped_encoders(kind))
         encoder(constraint.kind, name).add(cnf, *arguments)
         return name
 

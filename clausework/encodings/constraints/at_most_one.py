@@ -6,7 +6,8 @@ Each tells literals apart by position, so one that is repeated counts each time.
 import math
 from typing import TYPE_CHECKING
 
-from clausework.encodings.constraints.kinds import at_most_one
+from clausework.encodings.constraints.kinds import at_most_one, shipped_encoders
+from clausework.encodings.pinning import by_default
 
 if TYPE_CHECKING:
     from clausework.encodings.builder import Builder
@@ -19,7 +20,10 @@ _PAIRWISE_BY_DEFAULT = 20
 
 def at_most_one_by_size(cnf: "Builder", literals: list[int]) -> None:
     """For the at-most-ones within other constraints."""
-    cnf.at_most_one(literals, "pairwise" if len(literals) <= _PAIRWISE_BY_DEFAULT else "commander")
+    name = "pairwise" if len(literals) <= _PAIRWISE_BY_DEFAULT else "commander"
+    cnf.at_most_one(
+        literals, by_default("inner amo", [len(literals)], name, shipped_encoders("amo"))
+    )
 
 
 @at_most_one("commander")

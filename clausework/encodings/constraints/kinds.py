@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar, get_args
 
 from clausework.blame import origin
@@ -187,6 +188,14 @@ def _load_ours() -> None:
 def encoders(kind: str) -> dict[str, Encoder]:
     """Those that are registered. The builder imports ours."""
     return {found.name: found for found in ENCODERS if found.kind == kind}
+
+
+@cache
+def shipped_encoders(kind: str) -> tuple[str, ...]:
+    """Those that a default may choose."""
+    _load_ours()
+    ours = (name for name, found in encoders(kind).items() if is_shipped(found.function))
+    return (*BUILT_IN.get(kind, ()), *ours)
 
 
 def encoder(kind: str, name: str) -> Encoder:

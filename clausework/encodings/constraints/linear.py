@@ -22,14 +22,21 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import gcd, prod
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from clausework.encodings.constraints.at_most_one import at_most_one_by_size
-from clausework.encodings.constraints.kinds import AUTO, AtMost, constraint, encoder
+from clausework.encodings.constraints.kinds import (
+    AUTO,
+    AtMost,
+    constraint,
+    encoder,
+    shipped_encoders,
+)
 from clausework.encodings.counters import adders, partial_sum
 from clausework.encodings.integers import Expression, Linear, scaled
+from clausework.encodings.pinning import by_default
 from clausework.errors import Unsupported
 from clausework.registry import is_shipped
 
@@ -166,6 +173,9 @@ def _at_most(cnf: "Builder", condition: Linear, name: str) -> str | None:
         cnf.extend([unless] if condition.bound < least else [])
         return None
     wanted = "log" if name == "adder" or (name == AUTO and _is_wide(cnf, condition)) else "order"
+    if name == AUTO and len(condition.integers) > 1:
+        sizes = (len(integers.domain(x)) for _, x in condition.integers)
+        wanted = by_default("summands", sizes, wanted, ("order", "log"))
     if "linear" in cnf.choices.whole and "integer" not in cnf.choices.whole:
         wanted = "log"  # a pseudo-Boolean solver adds the bits up itself
     if len(condition.integers) == 1 and not condition.literals:
@@ -281,7 +291,8 @@ def sum_at_most(
         if not unless and _is_at_most_one(small, bound):
             at_most_one_by_size(cnf, [-term.within[0] for term in small])
             return None
-        name = _auto(small, bound)
+        shape = chain([bound], (f"{len(term.values)}:{term.values[-1]}" for term in small))
+        name = by_default("linear", shape, _auto(small, bound), shipped_encoders("linear"))
     if name == "order":
         order(cnf, small, bound, unless)
         return name
