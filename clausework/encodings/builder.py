@@ -28,6 +28,7 @@ from clausework.encodings.integers import Expression, Integer, Linear, domain_of
 from clausework.encodings.parts import CHOICE_OF_PART
 from clausework.encodings.pinning import by_default
 from clausework.encodings.stating import DEFINITIONS, StatedFormula, callers_line
+from clausework.encodings.symmetry.lex_leader import SymmetryBreaking
 from clausework.errors import InputError, unknown_name
 from clausework.puzzles.validation import items, whole_number
 
@@ -55,6 +56,8 @@ class Builder(StatedFormula):
 
     #: The symmetry that the encoding breaks, if any.
     broken_symmetry: str | None = None
+    #: The lex-leader clauses that the method added to the encoding's, if any.
+    symmetry_breaking: SymmetryBreaking | None = None
     #: The variables that only dropped groups needed. They keep their numbers, but are in no size.
     dropped_variables: frozenset[int] = frozenset()
     #: The `kind` of the encodings that write into it.
