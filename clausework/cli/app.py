@@ -16,7 +16,7 @@ from typer.core import TyperGroup, TyperOption
 from typer.models import CommandInfo
 
 from clausework.cli import commands
-from clausework.console.parameters import OWN_VALUES, spelling
+from clausework.console.parameters import LOADED_EARLY, OWN_VALUES, spelling
 from clausework.methods.plugins import load_plugins
 from clausework.puzzles.families import families
 from clausework.registry import load_entry_points
@@ -39,6 +39,7 @@ class Commands(TyperGroup):
 def _add_own_flags(command: Any, words: list[str]) -> None:
     """Those of a plug-in's families. They are looked for only if a flag is not the command's."""
     OWN_VALUES.clear()
+    LOADED_EARLY.clear()
     groups = [g for g in getattr(command.callback, "groups", ()) if hasattr(g, "own_flags")]
     taken = {word for flag in command.params for word in (*flag.opts, *flag.secondary_opts)}
     words = [part for w in words for part in (w.split("=", 1) if w.startswith("--") else [w])]
@@ -47,7 +48,8 @@ def _add_own_flags(command: Any, words: list[str]) -> None:
     sweeps = any(hasattr(group, "sweeps") for group in groups)
     with redirect_stdout(sys.stderr):  # what a plug-in prints is no result
         load_entry_points()
-        load_plugins(path for flag, path in pairwise(words) if flag == "--plugin")
+        LOADED_EARLY.extend(path for flag, path in pairwise(words) if flag == "--plugin")
+        load_plugins(LOADED_EARLY)
         for spec in (word for word in words if sweeps and word.endswith(".toml")):
             from clausework.experiments.planning.spec import open_spec
 

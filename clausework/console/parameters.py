@@ -75,6 +75,8 @@ _ReadingFlags = flag_group(flag for family in _OURS for flag in family.reading)
 
 #: The values that the present command was given for the flags of a plug-in's families.
 OWN_VALUES: dict[str, Any] = {}
+#: The plug-ins that were loaded to find those flags.
+LOADED_EARLY: list[str] = []
 
 
 def own_reading_flags() -> list[Flag]:
@@ -138,7 +140,7 @@ class Plugins:
 
     def __post_init__(self) -> None:
         with redirect_stdout(sys.stderr):  # what a plug-in prints is no result
-            load_plugins(self.plugin or ())
+            load_plugins([] if self.plugin == LOADED_EARLY else self.plugin or ())
 
 
 @dataclass

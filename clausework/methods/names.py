@@ -21,7 +21,7 @@ from clausework.solvers.known_solvers import solver, solvers
 MethodLike = str | Callable[..., Any]
 
 #: The entries of functions that were given as methods, and that no decorator has registered.
-#: Their names work, but `auto`, patterns and lists leave them out.
+#: Their names work, but `auto`, patterns and lists leave them out where there are other methods.
 _unlisted: list[Any] = []
 
 
@@ -91,6 +91,9 @@ def registered(family: str, *also: str) -> dict[str, Method]:
     methods: dict[str, Method] = {**formulas, **algorithms(family, *also)}
     if formulas and "auto" not in methods and (declared := family_named(family)).has("choose"):
         methods["auto"] = Auto.among(_familys_own(formulas.values()), declared.choose)
+    if not methods and set(also) <= {"auto"}:  # the family has no others
+        if unlisted := [_base_of(entry) for entry in _unlisted if entry.family == family]:
+            return registered(family, *unlisted)
     if methods and "auto" not in methods:  # by default the first encoding, or else the first solver
         chosen = family_named(family).auto or next(iter(methods))
         if chosen not in methods:

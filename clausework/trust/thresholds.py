@@ -202,6 +202,7 @@ class _Search:
                 return None
             may_go_on = self._to is None and not turn and self._reach < _LAST_REACH
             if self._has_timed_out:
+                self._seconds_left()
                 self._slice *= _GROWTH
             elif len(self.outcomes) == known or not (turn or may_go_on):
                 return self._obstacle or "the answer does not turn among the values tried"
@@ -254,9 +255,13 @@ class _Search:
             return None
         return SOLVABLE if self.outcomes[value].solutions else UNSOLVABLE
 
-    def _try(self, value: int, seconds: float) -> None:
+    def _seconds_left(self) -> float:
         if (left := self._deadline - time.monotonic()) <= 0:
             raise _OutOfTime
+        return left
+
+    def _try(self, value: int, seconds: float) -> None:
+        left = self._seconds_left()
         self._too_short[value] = math.inf
         try:
             puzzle = self._puzzle_at(value)
@@ -268,12 +273,13 @@ class _Search:
         outcome = self._perform(_Sliced(puzzle, self._first.method, request, seconds=limit), value)
         if self._progress:
             self._progress(value, outcome)
-        if outcome.status != Status.UNKNOWN:
+        is_refused = outcome.status in (Status.UNSUPPORTED, Status.ERROR) and value != self._start
+        if outcome.status != Status.UNKNOWN and not is_refused:
             self.outcomes[value] = tasks.require_answer(outcome)
         elif outcome.solutions and self.drafts is None:  # its cost need not be the least
             self.outcomes[value] = outcome
         elif outcome.reason == "timeout":
-            self._too_short[value], self._has_timed_out = seconds, True
+            self._too_short[value], self._has_timed_out = min(seconds, left), True
         else:
             self._obstacle = f"at {value}: {outcome.reason}"
 

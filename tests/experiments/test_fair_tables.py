@@ -8,7 +8,7 @@ import pytest
 
 import clausework
 from clausework import Disagreement
-from clausework.cli.runs import print_runs
+from clausework.cli.commands.experiments import print_runs
 from clausework.experiments import plots, tables
 from clausework.experiments.reporting import latex, rendering
 from clausework.experiments.reporting.results import to_frame

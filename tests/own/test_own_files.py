@@ -111,6 +111,13 @@ def test_functions_are_methods_and_change_no_default():
         clausework.compare([path, "example:nonogram"], lambda p, cnf: {})
 
 
+def test_a_family_without_methods_takes_a_function_for_a_certificate():
+    bare = clausework.family("bare")(type("Bare", (family_named("tinting").puzzle,), {}))
+    puzzle = bare(2, ((0, 1),), 1)
+    assert clausework.solve(puzzle, lax, proof="proof").status == "unsolvable"
+    assert clausework.verify(puzzle, "proof")
+
+
 def test_plain_fields_are_columns():
     numbers = family_named("sum-free").puzzle
     runs = clausework.compare([numbers(4), numbers(5)], "auto")

@@ -1,6 +1,7 @@
 """Thresholds, against the Schur numbers and the chromatic number of an odd ring."""
 
 import json
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -42,9 +43,7 @@ def test_a_readers_option_on_the_command_line():
 def test_a_setting():
     kind = type("Shading", (family_named("tinting").puzzle,), {})
     clausework.family("shading", settings=[("k", int, "The colours.")])(kind)
-    clausework.encoding("shading", "differ")(
-        lambda p, cnf: encodings("tinting")[0].function(p, cnf)
-    )
+    clausework.encoding("shading", "differ")(encodings("tinting")[0].function)
     found = clausework.threshold(kind(3, ((0, 1), (1, 2)), 9), "k", 5)
     assert (found.solvable, found.unsolvable) == (2, 1)
 
@@ -67,6 +66,26 @@ def test_ctrl_c_keeps_what_is_proved():
     found = stopped.value.outcome
     assert (found.solvable, found.unsolvable, found.stopped) == (2, None, "interrupted")
     assert clausework.threshold("sum-free", "n", 1, timeout=1e-9).stopped == "timeout"
+
+
+def test_the_time_may_run_out_on_the_last_value():
+    def stalls(puzzle, run):
+        time.sleep(600 * (puzzle.k == 2))
+        yield from [{0: 0, 1: 1, 2: 0, 3: 1, 4: 2}] * (puzzle.k > 2)
+
+    found = clausework.threshold("graphs/ring.col", "k", 1, 3, stalls, timeout=3)
+    assert found.stopped == "timeout"
+    assert 2 not in (found.solvable, found.unsolvable)
+
+
+def test_a_value_that_the_method_refuses_costs_no_other():
+    def picky(puzzle, run):
+        if puzzle.k > 1:
+            raise clausework.Unsupported("too many colours")
+        yield from ()
+
+    found = clausework.threshold("graphs/ring.col", "k", 1, 2, picky)
+    assert (found.unsolvable, found.stopped) == (1, "at 2: too many colours")
 
 
 def test_mistakes():

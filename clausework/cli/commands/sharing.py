@@ -7,8 +7,15 @@ from typer import Argument, Option
 
 import clausework
 from clausework.cli.app import app
-from clausework.cli.commands.experiments import Folder, Out, Settings, Spec
-from clausework.cli.runs import conduct, print_rows, print_summary
+from clausework.cli.commands.experiments import (
+    Folder,
+    Out,
+    Settings,
+    Spec,
+    conduct,
+    print_rows,
+    print_summary,
+)
 from clausework.console.parameters import AsJson, Jobs, PluginFiles, with_groups
 from clausework.console.printing import answer
 
