@@ -91,9 +91,9 @@ def registered(family: str, *also: str) -> dict[str, Method]:
     methods: dict[str, Method] = {**formulas, **algorithms(family, *also)}
     if formulas and "auto" not in methods and (declared := family_named(family)).has("choose"):
         methods["auto"] = Auto.among(_familys_own(formulas.values()), declared.choose)
-    if not methods and set(also) <= {"auto"}:  # the family has no others
-        if unlisted := [_base_of(entry) for entry in _unlisted if entry.family == family]:
-            return registered(family, *unlisted)
+    unlisted = [_base_of(entry) for entry in _unlisted if entry.family == family]
+    if unlisted and not methods and set(also) <= {"auto"}:  # the family has no others
+        return registered(family, *unlisted)
     if methods and "auto" not in methods:  # by default the first encoding, or else the first solver
         chosen = family_named(family).auto or next(iter(methods))
         if chosen not in methods:
