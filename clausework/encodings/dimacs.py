@@ -4,20 +4,37 @@
     relaxed[i]    soft clause i may be false, at the cost of its weight
 
 A soft unit clause needs no `relaxed`: its negative is in the objective. In an optimal model, the
-`x` determine all others.
+`x` determine all others. Linear constraints follow the option `linear`, and an XOR is a chain.
 """
 
+import operator
+
 from clausework.encodings.builder import Builder
+from clausework.encodings.integers import Expression
 from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.dimacs import Dimacs
+
+_RELATIONS = {">=": operator.ge, "<=": operator.le, "=": operator.eq}
 
 
 @encoding("dimacs", "as-is")
 def as_is(puzzle: Dimacs, cnf: Builder) -> range:
-    cnf.expect(puzzle.shape[0], len(puzzle.clauses.flat), puzzle.variables)
+    cnf.expect(
+        len(puzzle.clauses) + len(puzzle.weights), len(puzzle.clauses.flat), puzzle.variables
+    )
     x = cnf.block("x", range(1, puzzle.variables + 1))
     with cnf.group("hard clauses"):
         cnf.extend_flat(puzzle.clauses.data)
+    if puzzle.linear:
+        with cnf.group("linear constraints"):
+            for terms, relation, bound in puzzle.linear:
+                cnf.require(_RELATIONS[relation](Expression(list(terms), 0), bound))
+    if puzzle.xors:
+        with cnf.group("xors"):
+            for literals in puzzle.xors:
+                cnf.parity(literals, odd=True)
+    if puzzle.objective is not None:
+        cnf.minimise(Expression(list(puzzle.objective), 0))
     if puzzle.soft is not None:
         _soft_clauses(cnf, list(puzzle.soft), puzzle.weights)
     return x

@@ -30,11 +30,12 @@ family(
     solution="clausework.puzzles.dimacs:Assignment",
     example="clausework.puzzles.dimacs:EXAMPLE",
     samples="clausework.puzzles.dimacs.samples:samples",
+    corpora="clausework.puzzles.dimacs.opb:CORPORA",
     formats="clausework.puzzles.dimacs.formats",
     encodings="clausework.encodings.dimacs",
     choose="clausework.solvers.dimacs:choose",
     reading=[
-        Flag("ignore_header", bool, "DIMACS: read the clauses, whatever sizes the p line gives."),
+        Flag("ignore_header", bool, "DIMACS, OPB: read the file, whatever its header declares."),
         Flag("ignore_weights", bool, "DIMACS: count without the weights of literals."),
     ],
     conventions={"assignments": LABELLED},

@@ -1,4 +1,4 @@
-"""Formulas as puzzles: the CNF and WCNF files of the SAT and MaxSAT competitions."""
+"""Formulas as puzzles: the files of the SAT, MaxSAT and pseudo-Boolean competitions."""
 
 from clausework.puzzles.dimacs.model import Assignment, Dimacs
 

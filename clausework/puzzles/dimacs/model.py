@@ -1,4 +1,4 @@
-"""A formula as a puzzle. With soft clauses, the weight of the falsified ones is to be least."""
+"""A formula as a puzzle. Its cost is its objective, plus the weight of falsified soft clauses."""
 
 import json
 import re
@@ -6,13 +6,21 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import compress, islice
+from functools import cached_property
+from itertools import chain, compress, islice
 from typing import Any, Self
 
 from clausework.errors import InputError
 from clausework.puzzles.base import Puzzle
-from clausework.puzzles.dimacs.checker import falsified
-from clausework.puzzles.dimacs.clauses import MAX_VARIABLES, Clauses
+from clausework.puzzles.dimacs.clauses import (
+    MAX_VARIABLES,
+    Clauses,
+    PseudoBoolean,
+    falsified,
+    opb_sum,
+    weight_of,
+    weighted_literals,
+)
 from clausework.puzzles.files.dimacs_writer import dimacs_clause, dimacs_text
 from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import items, keyword_arguments, sized, whole_number
@@ -87,6 +95,11 @@ class Dimacs(Puzzle):
     factor: int = field(default=1, repr=False)
     #: Of a weighted counting problem, as the file spells them. They are kept, but not used.
     literal_weights: tuple[tuple[int, str], ...] = field(default=(), repr=False)
+    linear: tuple[PseudoBoolean, ...] = field(default=(), repr=False)
+    #: In each, an odd number of the literals hold.
+    xors: Clauses = field(default=Clauses(), repr=False)
+    #: Weights, of any sign, with the literals that cost them.
+    objective: tuple[tuple[int, int], ...] | None = field(default=None, repr=False)
 
     def __init__(
         self,
@@ -98,6 +111,9 @@ class Dimacs(Puzzle):
         decimals: int = 0,
         factor: int | str = 1,
         literal_weights: Iterable[tuple[int, str]] = (),
+        linear: Iterable[Sequence[Any]] = (),
+        xors: Iterable[Iterable[int]] | str = (),
+        objective: Iterable[Sequence[int]] | None = None,
     ) -> None:
         soft_clauses = None if soft is None else Clauses.of(soft, "soft")
         soft_count = len(soft_clauses or ())
@@ -110,6 +126,9 @@ class Dimacs(Puzzle):
             decimals=whole_number(decimals, "decimals", 0, ("decimals",)),
             factor=_factor(factor),
             literal_weights=_literal_weights(literal_weights),
+            linear=tuple(map(PseudoBoolean.of, items(linear, "linear", ("linear",)))),
+            xors=Clauses.of(xors, "xors"),
+            objective=None if objective is None else weighted_literals(objective, "objective"),
         )
         if self.decimals > _MAX_DECIMALS:
             raise InputError(f"the limit is {_MAX_DECIMALS} decimals", field=("decimals",))
@@ -125,21 +144,34 @@ class Dimacs(Puzzle):
             self._normalise(show=None)
 
     def has_cost(self) -> bool:
-        return self.soft is not None
+        return self.soft is not None or self.objective is not None
+
+    def is_verbatim(self) -> bool:
+        """Whether it is clauses already, so that `sat/as-is` encodes no constraint."""
+        return not (self.linear or self.xors)
+
+    @cached_property
+    def _other_variables(self) -> set[int]:
+        """Those of all but the clauses."""
+        terms = chain(self.objective or (), *(constraint.terms for constraint in self.linear))
+        return {abs(literal) for _, literal in terms}.union(map(abs, self.xors.flat))
 
     @property
     def shape(self) -> tuple[int, int]:
-        """Clauses and variables."""
-        return len(self.clauses) + len(self.weights), self.variables
+        """Clauses and other constraints, and variables."""
+        rows = self.clauses, self.weights, self.linear, self.xors
+        return sum(map(len, rows)), self.variables
 
     def size_in_words(self) -> str:
-        return f"{self.variables:,} variables and {self.shape[0]:,} clauses"
+        rows = "clauses" if self.is_verbatim() else "constraints"
+        return f"{self.variables:,} variables and {self.shape[0]:,} {rows}"
 
     @property
     def highest_variable(self) -> int:
-        """Of those that a clause or `show` mentions."""
+        """Of those that a constraint, the objective or `show` mentions."""
         soft = self.soft.highest_variable if self.soft else 0
-        return max(self.clauses.highest_variable, soft, max(self.show or (), default=0))
+        others = max(chain(self.show or (), self._other_variables), default=0)
+        return max(self.clauses.highest_variable, soft, others)
 
     @property
     def shown(self) -> Sequence[int]:
@@ -187,8 +219,8 @@ class Dimacs(Puzzle):
         return dict(enumerate(sized(returned, self.variables, expected), 1))
 
     def without_free_keys(self) -> tuple[Self, int]:
-        """Each shown variable that is in no clause doubles the count."""
-        used = {*self.clauses.flat, *(self.soft.flat if self.soft else ())}
+        """Each shown variable that is in no constraint doubles the count."""
+        used = {*self.clauses.flat, *(self.soft.flat if self.soft else ()), *self._other_variables}
         bound = [v for v in self.shown if v in used or -v in used]
         factor = 2 ** (len(self.shown) - len(bound)) * self.factor
         return (self if factor == 1 else replace(self, show=tuple(bound), factor=1)), factor
@@ -207,14 +239,22 @@ class Dimacs(Puzzle):
         for position in falsified(self.clauses, solution.chosen):
             text = textwrap.shorten(dimacs_clause(next(islice(self.clauses, position, None))), 80)
             return f"{'hard ' if self.has_cost() else ''}clause {position + 1} is false: {text}"
+        chosen = set(solution.chosen)
+        for number, constraint in enumerate(self.linear, 1):
+            if not constraint.holds(chosen):
+                text = textwrap.shorten(str(constraint), 80)
+                return f"linear constraint {number} is false: {text}"
+        for number, xor in enumerate(self.xors, 1):
+            if weight_of(((1, literal) for literal in xor), chosen) % 2 == 0:
+                return f"XOR {number} is false: {textwrap.shorten(dimacs_clause(xor), 80)}"
         if solution.cost is not None and solution.cost != (cost := self.cost(solution)):
             return f"it costs {cost}, not {solution.cost}"
         return None
 
     def cost(self, solution: Assignment) -> int:
-        if self.soft is None:
-            return 0
-        return sum(self.weights[position] for position in falsified(self.soft, solution.chosen))
+        broken = falsified(self.soft, solution.chosen) if self.soft else ()
+        own = weight_of(self.objective, set(solution.chosen)) if self.objective else 0
+        return own + sum(self.weights[position] for position in broken)
 
     def canonical_form(self, solution: Assignment) -> tuple[int, ...]:
         if self.show is None:
@@ -235,10 +275,16 @@ class Dimacs(Puzzle):
         soft = list(
             islice(zip(self.weights, self.soft or (), strict=True), _DRAWN_CLAUSES - len(hard))
         )
-        text = dimacs_text(0, hard, soft=soft if self.has_cost() else None, decimals=self.decimals)
+        text = dimacs_text(
+            0, hard, soft=None if self.soft is None else soft, decimals=self.decimals
+        )
         lines = [line for line in text.splitlines() if not line.startswith("p")]
+        others = chain((f"x {dimacs_clause(xor)}" for xor in self.xors), map(str, self.linear))
+        lines += islice(others, _DRAWN_CLAUSES - len(lines))
         if (more := self.shape[0] - len(lines)) > 0:
             lines.append(f"c and {more:,} more")
+        if self.objective is not None:
+            lines.insert(0, textwrap.shorten(f"min: {opb_sum(self.objective)} ;", 200))
         return "\n".join(lines)
 
     def to_fields(self) -> dict[str, Any]:
@@ -254,8 +300,13 @@ class Dimacs(Puzzle):
             "decimals": self.decimals,
             "factor": self.factor != 1 and f"{Decimal(self.factor):f}",
             "literal_weights": list(map(list, self.literal_weights)),
+            "linear": [[list(map(list, terms)), *rest] for terms, *rest in self.linear],
+            "xors": self.xors.text,
         }
-        return {name: value for name, value in fields.items() if value}
+        given = {name: value for name, value in fields.items() if value}
+        if self.objective is not None:
+            given["objective"] = list(map(list, self.objective))
+        return given
 
     def content_digest(self) -> str:
         """Of the arrays as they lie, since their text is slow to make."""

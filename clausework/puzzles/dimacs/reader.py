@@ -1,4 +1,4 @@
-"""Reading DIMACS CNF, and WCNF both with a `p` line and in its form since 2022.
+"""Reading DIMACS CNF with XOR, KNF and CNF+ lines, and WCNF in both its forms.
 
 A file is a stream of numbers in which 0 ends a clause, so lines matter only to what is no clause.
 """
@@ -7,16 +7,22 @@ import re
 from array import array
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import count, islice
+from itertools import chain, count, islice
 from typing import Any, NamedTuple
 
 from clausework.errors import InputError
 from clausework.puzzles.dimacs.annotations import Annotations
-from clausework.puzzles.dimacs.clauses import MAX_VARIABLES, Clauses, words_in_chunks
+from clausework.puzzles.dimacs.clauses import MAX_VARIABLES, Clauses, PseudoBoolean, words_in_chunks
 from clausework.puzzles.dimacs.model import Dimacs
 from clausework.puzzles.files.source import Source
 
-EXTENSIONS = {"cnf": (".cnf", ".dimacs", ".icnf", ".pcnf"), "wcnf": (".wcnf",)}
+EXTENSIONS = {
+    "cnf": (".cnf", ".dimacs", ".icnf", ".pcnf", ".xnf", ".xcnf"),
+    "wcnf": (".wcnf",),
+    "knf": (".knf",),
+    "cnfp": (".cnfp", ".cnf+"),
+}
+_CNF_EXTENSIONS = (*EXTENSIONS["cnf"], *EXTENSIONS["knf"], *EXTENSIONS["cnfp"])
 #: The kind of file under each word of a `p` line. Other lines say if it holds more than clauses.
 _KINDS = {
     **dict.fromkeys(["cnf", "cnf+", "knf", "xnf", "pcnf", "inccnf"], "cnf"),
@@ -32,20 +38,23 @@ _COMMENT = re.compile(r"[cC](?<!\S.)[^\n]*")
 #: Exports have a comment for each variable, so these are dropped without a closer look.
 _PLAIN_COMMENT = re.compile(r"c(?<!\S.)(?!\s*(?:p\s|ind|w|must)|r|nf)[^\n]*", re.I)
 _OTHER_LINE = re.compile(r"^[ \t]*(?:[a-gi-z](?![a-z])|vp\b|[^\n<>=]*+[<>=]).*", re.M | re.I)
-#: Lines that would change the answer, and that no clause stands for.
-_UNSUPPORTED = {
-    r".*[<>=]": "cardinality and linear constraints (CNF+)",
-    r"x": "XOR constraints",
-    r"k\s": "cardinality constraints (KNF)",
-    r"[aedr]\s": "quantifiers, and the cubes of p inccnf,",
-}
+_LITERALS = r"(?P<literals>(?:[+-]?[1-9][0-9]{0,8}\s++)*+)"
+_BOUND = r"(?P<bound>[+-]?[0-9]{1,400})"
+#: CryptoMiniSat's XOR; Cardinality-CDCL's KNF; MiniCard's CNF+, with PySAT's weights.
+_XOR = re.compile(rf"x\s*{_LITERALS}0")
+_AT_LEAST = re.compile(rf"k\s+{_BOUND}\s+{_LITERALS}0")
+_COMPARISON = re.compile(
+    r"(?:w\s+)?(?P<terms>(?:(?:[+-]?[0-9]{1,400}\*)?[+-]?[1-9][0-9]{0,8}(?:\s++|(?=[<>=])))*+)"
+    rf"(?P<relation>[<>=]=?)\s*{_BOUND}(?:\s+0)?"
+)
 _WEIGHT_LINE = re.compile(r"^[ \t]*w[ \t]+-?[0-9]+[ \t]+\S", re.M)
 _NOT_INTEGERS = re.compile(r"[^-+0-9h\s]")
+_IN_INTEGERS = dict.fromkeys(map(ord, "-+0123456789h \t\n"))
 _NUMBER = r"[+-]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][+-]?[0-9]{1,2})?"
 _BAD_WORD = re.compile(rf"(?<!\S)(?!(?:{_NUMBER}|h)(?!\S))\S+")
 #: What `h` is read as: a number that is neither a weight nor a literal.
 _HARD = -(10**30)
-_WAY_ON = "--ignore-header reads the clauses that are there"
+WAY_ON = "--ignore-header reads the clauses that are there"
 
 
 class _Header(NamedTuple):
@@ -68,15 +77,20 @@ class Reader:
         self._declared = self.header.variables if self.header else None
         self._highest = MAX_VARIABLES if self._declared is None or ignore_header else self._declared
         self.annotations = Annotations(self._highest)
+        self._kind, self._end_of_constraint = kind, 0
+        self._xors: list[list[int]] = []
+        self._linear: list[PseudoBoolean] = []
+        if "c" in (text := _PLAIN_COMMENT.sub("", text)) or "C" in text:
+            text = _COMMENT.sub(self._comment, text)
         #: The numbers alone, each on the line that it has in the file.
-        self.body, _, rest = _COMMENT.sub(self._comment, _PLAIN_COMMENT.sub("", text)).partition(
-            "%"
-        )
+        self.body, _, rest = text.partition("%")
         if rest.split() not in ([], ["0"]):
             line = self.body.count("\n") + 1
             raise source.error("% ends the formula, but more than a 0 follows it", line)
-        if _NOT_INTEGERS.search(self.body):
+        self._are_integers = _are_integers(self.body)
+        if not self._are_integers:
             self.body = _OTHER_LINE.sub(self._other_line, self.body)
+            self._are_integers = _are_integers(self.body)
 
     def _header(self, found: re.Match[str], kind: str) -> _Header:
         line, words = self.source.line_at(found.start("line")), found["line"].lower().split()
@@ -111,9 +125,11 @@ class Reader:
 
     def _other_line(self, found: re.Match[str]) -> str:
         text = found[0].strip().lower()
-        for start, what in _UNSUPPORTED.items():
-            if re.match(start, text):
-                raise self._error_at(f"{what} are not supported", found)
+        if re.match(r"x|k\s|.*[<>=]", text):
+            self._take_constraint(text, found)
+            return ""
+        if re.match(r"[aedr]\s", text):
+            raise self._error_at("quantifiers, and the cubes of p inccnf, are not supported", found)
         if (words := text.split())[0] in ("w", "vp"):
             return self._annotation(found)
         if words[0] != "p":
@@ -126,15 +142,46 @@ class Reader:
             raise self._error_at(f"this header differs from that on line {self.header.line}", found)
         return ""
 
+    def _take_constraint(self, text: str, found: re.Match[str]) -> None:
+        if self._kind != "cnf":
+            cause = "XOR, KNF and CNF+ lines are not supported among weighted clauses"
+            raise self._error_at(cause, found)
+        before = found.string[self._end_of_constraint : found.start()].rstrip()
+        if re.fullmatch(r"[-+0-9\s]*[1-9]0*", before.rpartition("\n")[2]):
+            raise self._error_at("the line above this constraint does not end with 0", found)
+        self._end_of_constraint = found.end()
+        if (said := _XOR.fullmatch(text)) and said["literals"]:
+            self._xors.append(literals := list(map(int, said["literals"].split())))
+        elif said := _AT_LEAST.fullmatch(text):
+            literals = list(map(int, said["literals"].split()))
+            terms = tuple((1, literal) for literal in literals)
+            self._linear.append(PseudoBoolean(terms, ">=", int(said["bound"])))
+        elif said := _COMPARISON.fullmatch(text):
+            words = (word.rpartition("*") for word in said["terms"].split())
+            terms = tuple((int(weight or 1), int(literal)) for weight, _, literal in words)
+            literals = [literal for _, literal in terms]
+            self._linear.append(
+                PseudoBoolean.comparing(terms, said["relation"], int(said["bound"]))
+            )
+        else:
+            forms = {"x": "XOR line is `x LITERALS 0`", "k": "KNF line is `k BOUND LITERALS 0`"}
+            form = forms.get(text[0], "CNF+ line is `LITERALS <= BOUND`, or the same with >=")
+            raise self._error_at(f"a whole {form}, not {text[:40]!r}", found)
+        if (highest := max(map(abs, literals), default=0)) > self._highest:
+            raise self._error_at(self._undeclared(highest), found)
+
     def _numbers(self, *, with_decimals: bool) -> Iterator[list[Any]]:
         """In chunks."""
-        are_integers = not _NOT_INTEGERS.search(self.body)  # `int` takes more than digits
+        are_integers, has_hard = self._are_integers, "h" in self.body
         try:
             if not are_integers and (not with_decimals or _BAD_WORD.search(self.body)):
                 raise ValueError
             number = int if are_integers else _integer_or_fraction
             for words in words_in_chunks(self.body):
-                yield [_HARD if word == "h" else number(word) for word in words]
+                if has_hard:
+                    yield [_HARD if word == "h" else number(word) for word in words]
+                else:
+                    yield list(map(number, words))
         except ValueError:
             odd = re.compile(r"(?<!\S)(?![+-]?[0-9]{1,30}(?!\S))\S+")
             bad = (_BAD_WORD if with_decimals else odd).search(self.body)
@@ -149,18 +196,19 @@ class Reader:
         """At the line of the body's word of that index."""
         return self._error_at(cause, next(islice(re.finditer(r"\S+", self.body), word, None)))
 
-    def _check_literals(self, literals: list[int], first_word: int) -> None:
-        if not literals or -self._highest <= min(literals) <= max(literals) <= self._highest:
-            return
+    def _check_literals(self, literals: list[int], first_word: int) -> int:
+        """Gives their highest variable."""
+        if (highest := max(max(literals), -min(literals)) if literals else 0) <= self._highest:
+            return highest
         index, literal = next((i, x) for i, x in enumerate(literals) if abs(x) > self._highest)
-        if literal == _HARD:
-            cause = "h may only start a clause of a WCNF file; is a 0 missing before it?"
-        elif abs(literal) > MAX_VARIABLES:
-            cause = f"variable {abs(literal)} occurs, but the limit is {MAX_VARIABLES}"
-        else:
-            cause = f"variable {abs(literal)} occurs, but the header declares {self._highest}"
-            cause += f"; {_WAY_ON}"
+        cause = "h may only start a clause of a WCNF file; is a 0 missing before it?"
+        cause = cause if literal == _HARD else self._undeclared(abs(literal))
         raise self._error(cause, first_word + index)
+
+    def _undeclared(self, variable: int) -> str:
+        if variable > MAX_VARIABLES:
+            return f"variable {variable} occurs, but the limit is {MAX_VARIABLES}"
+        return f"variable {variable} occurs, but the header declares {self._highest}; {WAY_ON}"
 
     def _check_end(self, clauses: int, is_closed: bool) -> None:
         """A file that was cut short is another formula."""
@@ -174,37 +222,42 @@ class Reader:
         if self.header is None or self._ignores_header:
             return
         line, words, _, declared, projected = self.header
-        if declared not in (None, clauses):
+        # Some writers count only the clauses.
+        if declared not in (
+            None,
+            clauses,
+            clauses := clauses + len(self._xors) + len(self._linear),
+        ):
             advice = "is it cut short? If not," if clauses < (declared or 0) else "correct it, or"
             cause = f"the header declares {declared} clauses, but there are {clauses}"
-            raise self.source.error(f"{cause}; {advice} {_WAY_ON}", line)
+            raise self.source.error(f"{cause}; {advice} {WAY_ON}", line)
         if words[1] == "pcnf" and projected not in (
             None,
             shown := len({*(self.annotations.show or ())}),
         ):
             cause = f"the header projects on {projected} variables, but vp lists {shown}"
-            raise self.source.error(f"{cause}; {_WAY_ON}", line)
+            raise self.source.error(f"{cause}; {WAY_ON}", line)
 
     def cnf(self) -> Dimacs:
-        flat, clauses = array("i"), 0
+        flat, clauses, highest = array("i"), 0, 0
         for numbers in self._numbers(with_decimals=False):
-            self._check_literals(numbers, len(flat))
+            highest = max(highest, self._check_literals(numbers, len(flat)))
             flat.fromlist(numbers)
             clauses += numbers.count(0)
         if not (is_closed := not flat or flat[-1] == 0):
             flat.append(0)
-        self._check_end(clauses + (not is_closed), is_closed)
+        self._check_end(clauses := clauses + (not is_closed), is_closed)
         if self.header is None:
             self._check_without_header()
-        return self._puzzle(flat)
+        return self._puzzle(Clauses.measured(flat, clauses, highest))
 
     def _check_without_header(self) -> None:
         """Sizes that lack their `p cnf` would pass for literals."""
-        if not self.body.strip():
+        if not (self.body.strip() or self._xors or self._linear):
             raise self.source.error("it holds neither a line `p cnf` nor a clause")
         if unclosed := re.search(r"[1-9]0*+[ \t]*+\n", self.body):
             raise self._error_at("without a line `p cnf`, each line must end with 0", unclosed)
-        if self.source.extension not in EXTENSIONS["cnf"]:
+        if self.source.extension not in _CNF_EXTENSIONS:
             self.source.doubt("its lines look like clauses, but it has no line `p cnf`")
 
     def wcnf(self) -> Dimacs:
@@ -228,7 +281,8 @@ class Reader:
         denominators = {weight.denominator for weight in weights}
         decimals = next(n for n in count() if not any(10**n % d for d in denominators))
         scaled = [int(weight * 10**decimals) for weight in weights]
-        return self._puzzle(hard, Clauses(soft.tobytes()), weights=scaled, decimals=decimals)
+        both = Clauses(hard.tobytes()), Clauses(soft.tobytes())
+        return self._puzzle(*both, weights=scaled, decimals=decimals)
 
     def _weighted_clauses(self) -> Iterator[tuple[Any, list[int]]]:
         """Each weight, which may be 0 itself, and the literals with their closing 0, if any."""
@@ -247,15 +301,15 @@ class Reader:
         if pending:
             yield pending[0], pending[1:]
 
-    def _puzzle(self, hard: "array[int]", soft: Clauses | None = None, **weights: Any) -> Dimacs:
+    def _puzzle(self, clauses: Clauses, soft: Clauses | None = None, **weights: Any) -> Dimacs:
         said = self.annotations
         if said.factor == 0:
-            hard.append(0)
-        clauses = Clauses(hard.tobytes())
+            clauses = Clauses(clauses.data + Clauses.of([[]], "clauses").data)
         variables = self._declared or 0
         if self._highest == MAX_VARIABLES:
             mentioned = clauses.highest_variable, soft.highest_variable if soft else 0
-            variables = max(variables, *mentioned, *(said.show or ()))
+            others = chain(*self._xors, (x for c in self._linear for _, x in c.terms))
+            variables = max(variables, *mentioned, *(said.show or ()), *map(abs, others))
         return Dimacs(
             variables,
             clauses,
@@ -263,8 +317,15 @@ class Reader:
             show=said.show,
             factor=said.factor or 1,
             literal_weights=said.literal_weights if said.is_weighted else (),
+            linear=self._linear,
+            xors=self._xors,
             **weights,
         )
+
+
+def _are_integers(text: str) -> bool:
+    """`int` takes more than digits. Deleting the usual characters is quicker than a search."""
+    return not _NOT_INTEGERS.search(text.translate(_IN_INTEGERS))
 
 
 def _integer_or_fraction(word: str) -> int | Fraction:
@@ -280,7 +341,7 @@ def declared_kind(source: Source) -> str | None:
         return _KINDS.get(found["word"].lower(), "cnf")
     if source.extension in EXTENSIONS["wcnf"] or _HARD_CLAUSE.search(source.head.text):
         return "wcnf"
-    return "cnf" if source.extension in EXTENSIONS["cnf"] or _has_only_clauses(source) else None
+    return "cnf" if source.extension in _CNF_EXTENSIONS or _has_only_clauses(source) else None
 
 
 def _has_only_clauses(source: Source) -> bool:

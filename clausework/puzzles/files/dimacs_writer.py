@@ -22,11 +22,14 @@ def dimacs_text(
     decimals: int = 0,
     comments: Iterable[str] = (),
     show: Iterable[int] | None = None,
+    other_lines: Iterable[str] = (),
+    header: str = "cnf",
 ) -> str:
     r"""CNF or, with `soft` clauses and their weights, WCNF. `show` has the variables to count.
 
     `old` is the WCNF of the MaxSAT Evaluations before 2022, which has a `p` line. Weights are
-    written with their last `decimals` digits after a point.
+    written with their last `decimals` digits after a point. `other_lines` are constraints that
+    follow a CNF's clauses, under that `header`.
 
     >>> dimacs_text(2, [[1, -2]], show=[1])
     'c p show 1 0\np cnf 2 1\n1 -2 0\n'
@@ -38,8 +41,8 @@ def dimacs_text(
     if show is not None:
         head.append(f"c p show {dimacs_clause(show)}")
     if soft is None:
-        body = list(map(dimacs_clause, clauses))
-        head.append(f"p cnf {variable_count} {len(body)}")
+        body = [*map(dimacs_clause, clauses), *other_lines]
+        head.append(f"p {header} {variable_count} {len(body)}")
     else:
         hard = _weight(sum(weight for weight, _ in soft) + 1, decimals) if old else "h"
         body = [f"{hard} {dimacs_clause(clause)}" for clause in clauses]

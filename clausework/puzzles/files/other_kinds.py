@@ -17,11 +17,6 @@ class _Kind(NamedTuple):
 
 
 _KINDS = (
-    _Kind(
-        "pseudo-Boolean constraints (OPB)",
-        (".opb", ".wbo", ".pb"),
-        r"\* *#variable=|(min: *)?[-+]?\d+ +~?x\d+ .*;",
-    ),
     _Kind("a linear program", (".mps",), r"(?i:subject to)$|ENDATA$"),
     _Kind("Prolog or ASP facts", (".pl", ".pro", ".lp", ".asp"), r"[a-z]\w*\([^=]{0,9999}?\)\.$"),
     _Kind("an SMT-LIB script", (".smt2", ".smt"), r"\((set-logic|declare-fun|declare-const) "),

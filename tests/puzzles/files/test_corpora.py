@@ -87,6 +87,8 @@ def test_a_local_copy_is_never_downloaded_into(server, monkeypatch, tmp_path):
 @needs_data
 @pytest.mark.parametrize("corpus", corpora(), ids=lambda corpus: corpus.name)
 def test_every_file_has_its_checksum_and_its_family(corpus, monkeypatch):
+    if not (DATA / corpus.family).is_dir():
+        pytest.skip(f"no reference puzzles of the family {corpus.family}")
     monkeypatch.setenv("CLAUSEWORK_DATA", str(DATA))
     families = {clausework.read(f"{path}#1").family for path in clausework.corpus(corpus.name)}
     assert families == {corpus.family}

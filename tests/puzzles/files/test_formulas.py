@@ -15,13 +15,6 @@ from tests.support.data import DATA
 
 FOLDER = DATA / "formulas"
 CASES = json.loads((FOLDER / "cases.json").read_text()) if FOLDER.is_dir() else []
-#: No puzzle has such constraints, so these are refused in these words.
-CONSTRAINTS = {
-    "x-lines-a.cnf": "XOR",
-    "plus-a.cnfp": "CNF+",
-    "k-lines-a.knf": "KNF",
-    "linear-a.opb": "OPB",
-}
 
 
 def result(command, *arguments):
@@ -47,7 +40,7 @@ def cut_to(found, expected):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
 def test_a_file_that_people_have(case):
     found = result(*(FOLDER / case["file"] if word == "FILE" else word for word in case["args"]))
-    named = CONSTRAINTS.get(case["file"]) or case["must"].partition("name ")[2]
+    named = case["must"].partition("name ")[2]
     if found["status"] in ("refused", "unsupported"):
         assert named, found["reason"]
         assert named in found["reason"]
@@ -58,7 +51,6 @@ def test_a_file_that_people_have(case):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.txt", "min: +1 x1 ;\n+1 x1 +1 x2 >= 1 ;\n", "OPB"),
         ("a.txt", "puzzle(\n[[1]],\n[[1]]).\nrows(2).\n1 0\n", "Prolog"),
         ("a.lp", "10\n01\n", "facts"),
         ("a", "(set-logic QF_BV)\n(assert\n1\n)\n", "SMT-LIB"),

@@ -1,8 +1,10 @@
+import operator
 from functools import cache
 from itertools import product
 
 from clausework.puzzles.dimacs import Dimacs
 
+_RELATIONS = {">=": operator.ge, "<=": operator.le, "=": operator.eq}
 SMALL = {
     "nothing": Dimacs(0, []),
     "empty clause": Dimacs(1, [[1], []]),
@@ -15,6 +17,12 @@ SMALL = {
     "hard contradiction": Dimacs(1, [[1], [-1]], [[1]]),
     "weights": Dimacs(4, [[1, 2]], [[-1], [-2], [-2, 3], [], [-3], [1, 3]], [3, 2, 1, 4, 0, 1]),
     "large weights": Dimacs(3, [], [[1], [-1], [2, 3], [-2]], [2**63, 2**63 - 1, 7, 1], [1, 3]),
+    "constraints": Dimacs(
+        5, [[1, 2]], linear=[[[(2, 1), (-3, -3), (1, 1)], "<=", 2]], xors=[[2, -3, 4]]
+    ),
+    "objective": Dimacs(
+        4, [], linear=[[[(1, 1), (2, 2), (1, -3)], "=", 2]], objective=[(3, 1), (-2, 2), (1, -4)]
+    ),
 }
 
 
@@ -23,10 +31,17 @@ def costs(puzzle):
     soft = list(zip(puzzle.soft or [], puzzle.weights, strict=True))
     every = map(frozenset, product(*((v, -v) for v in range(1, puzzle.variables + 1))))
     return {
-        held: sum(weight for clause, weight in soft if held.isdisjoint(clause))
+        held: _total(puzzle.objective or (), held)
+        + sum(weight for clause, weight in soft if held.isdisjoint(clause))
         for held in every
         if not any(held.isdisjoint(clause) for clause in puzzle.clauses)
+        and all(sum(x in held for x in xor) % 2 for xor in puzzle.xors)
+        and all(_RELATIONS[r](_total(terms, held), bound) for terms, r, bound in puzzle.linear)
     }
+
+
+def _total(terms, held):
+    return sum(weight for weight, literal in terms if literal in held)
 
 
 def _shown(puzzle, literals):
