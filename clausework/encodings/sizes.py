@@ -3,10 +3,12 @@
 from collections import deque
 
 from clausework.encodings.builder import LIMITS, Builder
-from clausework.encodings.constraints.kinds import AUTO
+from clausework.encodings.constraints.kinds import AUTO, WHOLE_KINDS
+from clausework.encodings.whole import Whole
 
 #: The keys beside `variables` and `clauses`, in order.
 SHARED_COLUMNS = ("shared_variables", "shared_clauses")
+WHOLE_COLUMNS = ("whole_integers", "whole_constraints")
 SIMPLIFIED_COLUMNS = ("simplified_variables", "simplified_clauses")
 COUNTER_COLUMNS = ("counter_variables", "counter_clauses", "counter_bound")
 
@@ -15,8 +17,8 @@ def size_of(formula: Builder, *, brief: bool = False) -> dict[str, int]:
     """The shared part is among the `variables` and `clauses`. `brief` omits it if it is empty."""
     variables = formula.variable_count - len(formula.dropped_variables)
     whole = {"variables": variables, "clauses": formula.clause_count}
-    if formula.kept:
-        whole["whole_constraints"] = len(formula.kept)
+    if formula.is_partly_whole:
+        whole |= _size_for_the_engine(formula)
     if formula.parts:
         whole["parts"] = len(formula.parts)
     shared = {
@@ -24,6 +26,19 @@ def size_of(formula: Builder, *, brief: bool = False) -> dict[str, int]:
         "shared_clauses": formula.shared_clause_count,
     }
     return whole if brief and not any(shared.values()) else whole | shared
+
+
+def _size_for_the_engine(formula: Builder) -> dict[str, int]:
+    """Bits that only serve to read an integer are no part of what the engine solves."""
+    given = Whole(formula, WHOLE_KINDS, formula.variables_of(getattr(formula, "constraints", ())))
+    unused = (formula.dropped_variables - given.variables()).union(given.unlinked_bits)
+    spared = sum(g.clauses for g in formula.written_groups) - sum(g.clauses for g in given.groups)
+    return {
+        "variables": formula.variable_count - len(unused),
+        "clauses": formula.clause_count - spared,
+        "whole_integers": len(given.domains),
+        "whole_constraints": len(formula.kept),
+    }
 
 
 def counter_size_of(formula: Builder, bound: int) -> dict[str, int]:

@@ -12,13 +12,13 @@ from typing import Any, Self
 import z3
 
 from clausework.encodings.builder import LIMITS, Builder
-from clausework.encodings.integers import Expression, Linear
+from clausework.encodings.integers import Expression, Integer, Linear
 from clausework.encodings.parts import Part
 from clausework.encodings.stating import DEFINITIONS
 from clausework.errors import Unsupported
 
 #: Z3's pseudo-Boolean constraints take 32-bit integers, and wrap larger ones silently.
-_PSEUDO_BOOLEAN_RANGE = 2**31
+PSEUDO_BOOLEAN_RANGE = 2**31
 
 
 class SmtBuilder(Builder):
@@ -49,6 +49,8 @@ class SmtBuilder(Builder):
     def _sum_term(self, expression: Expression) -> Any:
         condition = self._condition(expression == 0)
         constant, terms = -condition.bound, list(condition.literals)
+        if "integer" in self.choices.whole:
+            return self.sum_of(condition.integers, terms, constant)
         for weight, x in condition.integers:
             form = self.representations.choice(x, "log")
             least, literals, weights = self.representations.weighted(x, form, weight)
@@ -56,6 +58,18 @@ class SmtBuilder(Builder):
             terms += zip(weights, literals, strict=True)
         parts = [z3.If(self.term(literal), weight, 0) for weight, literal in terms]
         return z3.Sum([z3.IntVal(constant), *parts]) if parts else z3.IntVal(constant)
+
+    def sum_of(
+        self,
+        integers: Iterable[tuple[int, Integer]],
+        literals: Iterable[tuple[int, int]],
+        constant: int = 0,
+    ) -> Any:
+        """As a Z3 integer, in which integers stand whole."""
+        parts = [integer_term(x) if w == 1 else w * integer_term(x) for w, x in integers]
+        parts += [z3.If(self.term(literal), weight, 0) for weight, literal in literals]
+        parts += [z3.IntVal(constant)] if constant or not parts else []
+        return z3.Sum(parts) if len(parts) > 1 else parts[0]
 
     def require(self, *constraints: Any, when: Any = None, encoding: str | None = None) -> None:
         """Add conditions, or Z3 constraints, to the current group."""
@@ -125,7 +139,7 @@ class SmtBuilder(Builder):
         terms = [(self.term(literal), weight) for literal, weight in objective.terms]
         if not objective.is_weighted:
             return z3.AtMost(*(holds for holds, _ in terms), bound)
-        if sum(objective.weights) < _PSEUDO_BOOLEAN_RANGE:
+        if sum(objective.weights) < PSEUDO_BOOLEAN_RANGE:
             return z3.PbLe(terms, bound - objective.least)
         return z3.Sum([z3.If(holds, w, 0) for holds, w in terms]) <= bound - objective.least
 
@@ -184,6 +198,12 @@ class SmtBuilder(Builder):
 
     def _count_at_most(self, literals: list[int], bound: int, encoding: str) -> None:
         self.require(z3.AtMost(*map(self.term, literals), bound))
+
+
+def integer_term(x: Integer) -> Any:
+    """The Z3 integer of one that is kept whole."""
+    term = z3.Int(f"int!{x.index}")
+    return term if x.base is x else x.factor * term + x.offset
 
 
 def warm_up() -> None:

@@ -6,8 +6,8 @@ from clausework.solvers.engines.session import DEFAULT_ENGINES, Engine, engines
 
 
 def engine_named(name: str, kind: str) -> Engine:
-    """One of ours that is installed, or else a program on the PATH."""
-    known = engines(kind)
+    """One of ours that is installed, or else a program on the PATH. SMT engines take any kind."""
+    known = engines("z3") | engines(kind)
     if name in known and not known[name].missing:
         return known[name]
     from clausework.solvers.engines.dimacs_programs import program_engine, well_known_programs
@@ -16,7 +16,7 @@ def engine_named(name: str, kind: str) -> Engine:
     # The program of the same name reads DIMACS too, but a counter's answer is no model.
     is_counter = name in known and known[name].only_counts
     find = maxsat_engine if name.startswith(PREFIX) else program_engine
-    if kind == "sat" and not is_counter and (program := find(name)):
+    if kind == "sat" and not (is_counter or name in engines("z3")) and (program := find(name)):
         return program
     if name in known:
         raise InputError(str(known[name].missing))

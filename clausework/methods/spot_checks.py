@@ -48,7 +48,8 @@ def check_models(encoded: Encoded, first: Solution, run: Run) -> None:
 
     def look() -> None:
         _check_neighbours(rules, first)
-        engine = engines(formula.kind)[DEFAULT_ENGINES[formula.kind]]
+        kind = "z3" if formula.is_partly_whole else formula.kind
+        engine = engines(kind)[DEFAULT_ENGINES[kind]]
         for model in _various_models(engine.open(formula, Run()), decoder.projection):
             rules.require(solution := decoder.decode(model))
             if rules.optimises:

@@ -5,7 +5,13 @@ from typing import Any
 
 from clausework.errors import InputError, Undecided
 from clausework.solvers.engines.parameters import Parameter, Parameters, by_name, refusal_of
-from clausework.solvers.engines.session import Engine, library_version, register
+from clausework.solvers.engines.session import (
+    SMT_TERMS,
+    WHOLE_IN_SMT,
+    Engine,
+    library_version,
+    register,
+)
 from clausework.solvers.engines.smt_solvers import TRANSLATION, SmtLibSession
 
 _REFUSED = {
@@ -94,9 +100,10 @@ register(
         "bitwuzla",
         "z3",
         BitwuzlaSession,
-        ("z3", TRANSLATION, "bitwuzla"),
+        ("z3", SMT_TERMS, TRANSLATION, "bitwuzla"),
         "bitwuzla",
         own_parameters=_parameters,
         version=partial(library_version, "bitwuzla"),
+        whole=WHOLE_IN_SMT,
     )
 )

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from math import gcd
+from random import Random
 from typing import Literal
 
 from clausework.encodings.builder import Builder, Cardinality
 from clausework.encodings.formula import Model
+from clausework.encodings.whole import Whole
 from clausework.errors import Unsupported
 from clausework.solvers.engines.parameters import Settings, in_declared_order
 from clausework.solvers.engines.session import Session
@@ -21,12 +23,22 @@ _MAX_REPEATS = 2000
 
 
 class ClausalSession(Session):
-    """Subclasses see only the shuffled formula, through `all_clauses`, `_add` and `_solve`."""
+    """Subclasses see only the shuffled formula, through `all_clauses`, `_add` and `_solve`.
+
+    One that `takes` some kinds of constraint must also load `whole.constraints`, `renamed`.
+    """
 
     def __init__(
-        self, engine: str, formula: Builder, run: Run, settings: Settings | None = None
+        self,
+        engine: str,
+        formula: Builder,
+        run: Run,
+        settings: Settings | None = None,
+        takes: frozenset[str] = frozenset(),
     ) -> None:
         super().__init__(engine, formula, run, settings)
+        order = formula.decision_order if in_declared_order(self.settings) else None
+        self.whole = Whole(formula, takes, order or ())
         self.variable_count = formula.variable_count
         self._added: list[list[int]] = []
         #: Holds the cost at its optimum. It is built only if another model is asked for.
@@ -38,7 +50,9 @@ class ClausalSession(Session):
             raise Unsupported("the encoding declares no order of decisions; cnf.branch does that")
         if run.request.seed or first:
             with run.suspended():
-                self._shuffle = Shuffle(formula, run.request.seed, first)
+                self._shuffle = Shuffle(formula, run.request.seed, first, self.whole.groups)
+                if run.request.seed:
+                    Random(run.request.seed).shuffle(self.whole.constraints)
 
     def renamed(self, literals: Iterable[int]) -> list[int]:
         """The formula's literals, as the engine knows them."""
@@ -50,7 +64,7 @@ class ClausalSession(Session):
 
     def all_clauses(self) -> Iterator[list[int]]:
         """The formula and the clauses that were kept since, as the engine knows them."""
-        yield from self._shuffle.clauses if self._shuffle else self.formula.clauses()
+        yield from self._shuffle.clauses if self._shuffle else self.whole.clauses()
         yield from self._added
 
     def add(self, clause: Sequence[int]) -> None:

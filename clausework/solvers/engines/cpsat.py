@@ -1,4 +1,4 @@
-"""CP-SAT, of Google's OR-Tools. It takes the clauses and the objective as they are.
+"""CP-SAT, of Google's OR-Tools. It takes clauses, the objective and whole constraints as they are.
 
 It is not incremental, so each question starts it afresh.
 """
@@ -6,12 +6,16 @@ It is not incremental, so each question starts it afresh.
 import math
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
-from typing import Any
+from random import Random
+from typing import Any, cast
 
 from clausework.encodings.builder import Builder
+from clausework.encodings.constraints import kinds
 from clausework.encodings.formula import Model
+from clausework.encodings.integers import Integer, Linear
+from clausework.encodings.whole import as_linear, intervals
 from clausework.errors import InputError, Undecided, Unsupported
 from clausework.options import spell
 from clausework.solvers.engines.clausal import ClausalSession
@@ -29,6 +33,12 @@ from clausework.worker.run import Run
 _MODULE = "ortools.sat.python.cp_model"
 #: It compares costs with its bounds as floats, which tell no larger whole numbers apart.
 _MAX_COST = 2**53
+#: No sum may overflow its 64 bits, with some to spare.
+_MAX_SUM = 2**61
+#: A range with a step and more values becomes a multiple of another integer.
+_MAX_HOLES = 1000
+#: It has no lex, whose encoding comes to it as linear constraints.
+_WHOLE = kinds.WHOLE_KINDS - {"lex"}
 #: Presolving and symmetry breaking may remove the first model of the order.
 _DECLARED_ORDER = {
     "search_branching": "fixed_search",
@@ -91,17 +101,42 @@ def _references(literals: Iterable[int]) -> list[int]:
     return [literal - 1 if literal > 0 else literal for literal in literals]
 
 
+def _numbered(things: Iterable[Any]) -> dict[Any, int]:
+    return {thing: number for number, thing in enumerate(dict.fromkeys(things))}
+
+
+def _small(numbers: Sequence[int]) -> Sequence[int]:
+    if max(map(abs, numbers)) >= _MAX_SUM:
+        raise Unsupported("cpsat needs numbers and sums below 2^61")
+    return numbers
+
+
+class _Solution(Model):
+    def __init__(self, values: Iterable[int]) -> None:
+        self.values = list(values)
+        super().__init__(self.values)
+
+
 class CpSatSession(ClausalSession):
     def __init__(
         self, engine: str, formula: Builder, run: Run, settings: Settings | None = None
     ) -> None:
-        super().__init__(engine, formula, run, settings)
+        super().__init__(engine, formula, run, settings, _WHOLE)
         self._cp = run.load(_MODULE)
         self._problem = self._cp.CpModel()
         self._proto = self._problem.proto
         self._counters: Counter[str] = Counter()
         for clause in self.all_clauses():
             self._proto.constraints.add().bool_or.literals.extend(_references(clause))
+        #: The index of each integer among its variables.
+        self._index: dict[Integer, int] = {}
+        domains = list(self.whole.domains.items())
+        if run.request.seed:
+            Random(run.request.seed).shuffle(domains)
+        for x, values in domains:
+            self._index[x] = self._new_integer(values)
+        for constraint in self.whole.constraints:
+            self._state(constraint)
         if in_declared_order(self.settings):
             if run.request.threads > 1:
                 raise Unsupported("cpsat follows a declared order only with one thread")
@@ -118,8 +153,118 @@ class CpSatSession(ClausalSession):
     def unheeded(cls, settings: Settings, optimising: Settings | None, task: str) -> set[str]:
         return {name for name in settings if optimising is None and name.startswith("optimize_")}
 
+    def _declare_booleans(self) -> None:
+        for _ in range(self.variable_count - len(self._proto.variables)):
+            self._proto.variables.add().domain.extend((0, 1))
+
+    def _new_integer(self, values: Sequence[int]) -> int:
+        _small([values[0], values[-1]])
+        is_spaced = isinstance(values, range) and values.step > 1 and len(values) > _MAX_HOLES
+        self._declare_booleans()
+        ends = [(values[0], values[-1])] if is_spaced else intervals(values)
+        self._proto.variables.add().domain.extend([end for pair in ends for end in pair])
+        index, self.variable_count = self.variable_count, self.variable_count + 1
+        if is_spaced:
+            steps = self._new_integer(range(len(values)))
+            self._linear({index: 1, steps: values[0] - values[1]}, [values[0]] * 2)
+        return index
+
+    def _state(self, constraint: kinds.Constraint) -> None:
+        match constraint:
+            case Linear():
+                self._condition(constraint, self.renamed(constraint.when))
+            case kinds.AtMost():
+                self._condition(as_linear(constraint), [])
+            case kinds.Xor(literals, odd):
+                first, *others = self.renamed(literals)
+                references = _references([first if odd else -first, *others])
+                self._proto.constraints.add().bool_xor.literals.extend(references)
+            case kinds.AllDifferent(xs):
+                self._fill(self._proto.constraints.add().all_diff, xs)
+            case kinds.Table(xs, rows):
+                self._fill(table := self._proto.constraints.add().table, xs)
+                table.values.extend(_small([value for row in rows for value in row]))
+            case kinds.Regular(xs, transitions, start, accepting):
+                tails, labels = zip(*transitions, strict=True)
+                number = _numbered([start, *tails, *transitions.values()])
+                if not (final := [n for state, n in number.items() if state in accepting]):
+                    return self._add([])
+                self._fill(automaton := self._proto.constraints.add().automaton, xs)
+                automaton.final_states.extend(final)
+                automaton.transition_tail.extend([number[state] for state in tails])
+                automaton.transition_label.extend(_small(labels))
+                automaton.transition_head.extend([number[s] for s in transitions.values()])
+            case kinds.Circuit(arcs):
+                number = _numbered(node for arc in arcs for node in arc)
+                circuit = self._proto.constraints.add().circuit
+                circuit.tails.extend([number[u] for u, _ in arcs])
+                circuit.heads.extend([number[v] for _, v in arcs])
+                circuit.literals.extend(_references(self.renamed(arcs.values())))
+            case _:
+                raise Unsupported(f"cpsat has no constraint {constraint.kind}")
+
+    def _fill(self, constraint: Any, xs: Sequence[Integer]) -> None:
+        for x in xs:
+            _small([x.factor, x.offset, x.values[0], x.values[-1]])
+            expression = constraint.exprs.add()
+            expression.vars.append(self._index[x.base])
+            expression.coeffs.append(x.factor)
+            expression.offset = x.offset
+
+    def _sum(
+        self, integers: Sequence[tuple[int, Integer]], literals: Sequence[tuple[int, int]]
+    ) -> tuple[dict[int, int], int, int]:
+        """The weight of each variable, a constant, and how far from 0 those terms can reach."""
+        weights: Counter[int] = Counter()
+        constant = reach = 0
+        for weight, x in integers:
+            weights[self._index[x]] += weight
+            values = self.whole.domains[x]
+            reach += abs(weight) * max(-values[0], values[-1], 1)
+        for (weight, _), y in zip(literals, self.renamed(y for _, y in literals), strict=True):
+            # A negative literal of weight w adds w, less w times its variable.
+            weights[abs(y) - 1] += weight if y > 0 else -weight
+            constant += 0 if y > 0 else weight
+            reach += abs(weight)
+        return {index: weight for index, weight in weights.items() if weight}, constant, reach
+
+    def _condition(self, condition: Linear, when: list[int]) -> None:
+        terms, constant, reach = self._sum(condition.integers, condition.literals)
+        (far,) = _small([reach + 2])
+        bound = max(1 - far, min(far - 1, condition.bound - constant))
+        domains = {"<=": [-far, bound], "==": [bound] * 2, "!=": [-far, bound - 1, bound + 1, far]}
+        self._linear(terms, domains[condition.relation], when)
+
+    def _linear(self, terms: dict[int, int], domain: list[int], when: Sequence[int] = ()) -> None:
+        constraint = self._proto.constraints.add()
+        constraint.enforcement_literal.extend(_references(when))
+        linear = constraint.linear
+        linear.vars.extend(terms.keys())
+        linear.coeffs.extend(terms.values())
+        linear.domain.extend(domain)
+
+    def add(self, clause: Sequence[int]) -> None:
+        literals, conditions = self.whole.split(clause)
+        for link in self.whole.links(literals):
+            self._state(link)
+        literals = self.renamed(literals)
+        for condition in conditions:
+            self.variable_count += 1
+            literals.append(self.variable_count)
+            self._condition(condition, literals[-1:])
+        self._add(literals)
+
     def _add(self, clause: list[int]) -> None:
         self._proto.constraints.add().bool_or.literals.extend(_references(clause))
+
+    def solve(self, assumptions: Sequence[int] = ()) -> Model | None:
+        for link in self.whole.links(assumptions):
+            self._state(link)
+        return super().solve(assumptions)
+
+    def original(self, model: Model) -> Model:
+        values = cast(_Solution, model).values
+        return self.whole.model(super().original(model), lambda x: values[self._index[x]])
 
     def _solve(self, assumptions: list[int]) -> Model | None:
         self._proto.assumptions.clear()
@@ -127,33 +272,27 @@ class CpSatSession(ClausalSession):
         return self._search(self._solver())
 
     def optimise(self, improved: Callable[[Model], None]) -> Model | None:  # type: ignore[override]
-        objective = self.formula.weighted_objective
-        if sum(objective.weights) >= _MAX_COST:
+        integers, literals, least = self.whole.objective()
+        terms, constant, reach = self._sum(integers, literals)
+        if reach >= _MAX_COST:
             raise Unsupported("cpsat needs weights whose sum is below 2^53")
-        # A negative literal of weight w costs w, less w times its variable.
-        weights: Counter[int] = Counter()
-        offset = objective.least
-        for x, weight in zip(self.renamed(objective.literals), objective.weights, strict=True):
-            weights[abs(x) - 1] += weight if x > 0 else -weight
-            offset += 0 if x > 0 else weight
-        terms = {variable: weight for variable, weight in weights.items() if weight}
         if not terms:
             return self.solve()
         self._proto.assumptions.clear()
         self._proto.objective.vars.extend(terms.keys())
         self._proto.objective.coeffs.extend(terms.values())
-        best = self._minimise(improved, offset)
+        # Cores suit a sum of many literals, and raise the bound on an integer step by step.
+        best = self._minimise(improved, offset := least + constant, by_cores=not integers)
         self._proto.clear_objective()
         if best is not None:
-            limit = self._proto.constraints.add().linear
-            limit.vars.extend(terms.keys())
-            limit.coeffs.extend(terms.values())
-            limit.domain.extend([objective.cost(best) - offset] * 2)
+            self._linear(terms, [self.formula.cost_of(best) - offset] * 2)
         return best
 
-    def _minimise(self, improved: Callable[[Model], None], offset: int) -> Model | None:
+    def _minimise(
+        self, improved: Callable[[Model], None], offset: int, by_cores: bool
+    ) -> Model | None:
         """The callbacks come from CP-SAT's own threads, which an exception would not leave."""
-        solver, lock = self._solver(optimize_with_core=True), threading.Lock()
+        solver, lock = self._solver(optimize_with_core=by_cores), threading.Lock()
         failures: list[BaseException] = []
 
         def report(function: Callable[[Any], None], news: Any) -> None:
@@ -172,7 +311,7 @@ class CpSatSession(ClausalSession):
 
         class Reporting(self._cp.CpSolverSolutionCallback):  # type: ignore[misc, name-defined]
             def on_solution_callback(self) -> None:
-                report(improved, original(Model(list(self.response_proto.solution))))
+                report(improved, original(_Solution(self.response_proto.solution)))
 
         solver.best_bound_callback = on_bound
         try:
@@ -200,10 +339,11 @@ class CpSatSession(ClausalSession):
 
     def _search(self, solver: Any, callback: Any = None) -> Model | None:
         """Without an objective, any model is `OPTIMAL`."""
-        for _ in range(self.variable_count - len(self._proto.variables)):
-            self._proto.variables.add().domain.extend((0, 1))
+        self._declare_booleans()
         status = solver.solve(self._problem, callback)
         if status == self._cp.MODEL_INVALID:
+            if cause := self._problem.validate():
+                raise Unsupported(f"cpsat cannot take this formula: {cause[:200]}")
             raise InputError(f"cpsat refuses its options: {solver.solution_info()}")
         response = solver.response_proto
         # With several workers, the response has the counters of just one.
@@ -212,7 +352,7 @@ class CpSatSession(ClausalSession):
             self.run.stats(**self._counters)
         if status not in (self._cp.OPTIMAL, self._cp.INFEASIBLE):
             raise Undecided("cpsat gave up")
-        return Model(list(response.solution)) if status == self._cp.OPTIMAL else None
+        return _Solution(response.solution) if status == self._cp.OPTIMAL else None
 
 
 register(
@@ -226,5 +366,6 @@ register(
         own_parameters=_parameters,
         version=partial(library_version, "ortools"),
         declared_order=_DECLARED_ORDER,
+        whole=_WHOLE,
     )
 )

@@ -7,7 +7,13 @@ from typing import Any
 from clausework.errors import InputError, Undecided
 from clausework.options import spell
 from clausework.solvers.engines.parameters import Parameter, Parameters, by_name, refusal_of
-from clausework.solvers.engines.session import Engine, library_version, register
+from clausework.solvers.engines.session import (
+    SMT_TERMS,
+    WHOLE_IN_SMT,
+    Engine,
+    library_version,
+    register,
+)
 from clausework.solvers.engines.smt_solvers import TRANSLATION, SmtLibSession
 
 _OURS = {"produce-models": True, "incremental": True}
@@ -105,9 +111,10 @@ register(
         "cvc5",
         "z3",
         Cvc5Session,
-        ("z3", TRANSLATION, "cvc5"),
+        ("z3", SMT_TERMS, TRANSLATION, "cvc5"),
         "cvc5",
         own_parameters=_parameters,
         version=partial(library_version, "cvc5"),
+        whole=WHOLE_IN_SMT,
     )
 )

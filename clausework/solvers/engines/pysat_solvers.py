@@ -6,6 +6,7 @@ PySAT's reference.
 """
 
 import csv
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from clausework.encodings.builder import Builder
+from clausework.encodings.constraints.kinds import AtMost, Xor
 from clausework.encodings.formula import Model
 from clausework.errors import Undecided
 from clausework.solvers.engines.clausal import ClausalSession
@@ -116,8 +118,11 @@ class Abilities:
     package: str | None = None
     #: The solver's own version, where PySAT states it.
     release: str | None = None
+    #: The kinds of constraint that it takes beside clauses.
+    whole: frozenset[str] = frozenset()
 
 
+_CARDINALITY, _XOR = frozenset({AtMost.kind}), frozenset({Xor.kind})
 _WITHOUT_PROPAGATIONS = ("conflicts", "decisions")  # the Maple solvers always report 0 of them
 
 SOLVERS = {
@@ -125,10 +130,10 @@ SOLVERS = {
     "cadical153": Abilities(release="1.5.3"),
     "cadical195": Abilities(seeded=True, release="1.9.5"),
     "cadical300": Abilities(seeded=True, release="3.0.0"),
-    "cryptominisat5": Abilities(phases=False, counters=(), package="pycryptosat"),
+    "cryptominisat5": Abilities(phases=False, counters=(), package="pycryptosat", whole=_XOR),
     "ergo": Abilities(),
-    "gluecard3": Abilities(release="3.0"),
-    "gluecard4": Abilities(release="4.1"),
+    "gluecard3": Abilities(release="3.0", whole=_CARDINALITY),
+    "gluecard4": Abilities(release="4.1", whole=_CARDINALITY),
     "glucose3": Abilities(release="3.0"),
     "glucose4": Abilities(release="4.1"),
     "glucose42": Abilities(release="4.2.1"),
@@ -138,7 +143,7 @@ SOLVERS = {
     "maplecm": Abilities(counters=_WITHOUT_PROPAGATIONS),
     "maplesat": Abilities(counters=_WITHOUT_PROPAGATIONS),
     "mergesat3": Abilities(release="3.0"),
-    "minicard": Abilities(release="1.2"),
+    "minicard": Abilities(release="1.2", whole=_CARDINALITY),
     "minisat-gh": Abilities(),
     "minisat22": Abilities(release="2.2"),
     "minisatep": Abilities(),
@@ -166,7 +171,7 @@ class PySatSession(ClausalSession):
     def __init__(
         self, engine: str, formula: Builder, run: Run, settings: Settings | None = None
     ) -> None:
-        super().__init__(engine, formula, run, settings)
+        super().__init__(engine, formula, run, settings, SOLVERS[engine].whole)
         self.abilities = SOLVERS[engine]
         self._solver: Any = self._start() if self.abilities.incremental else None
 
@@ -178,6 +183,11 @@ class PySatSession(ClausalSession):
         add = solver.solver.add_clause
         for clause in self.all_clauses():
             add(clause)
+        for constraint in self.whole.constraints:
+            if isinstance(constraint, Xor):
+                self._add_xor(solver.solver, constraint)
+            else:
+                self._add_at_most(solver.solver, cast(AtMost, constraint))
         for literal in units:
             add([literal])
         # A tautology on a spare variable makes every variable known. MapleSAT crashes without any.
@@ -186,6 +196,29 @@ class PySatSession(ClausalSession):
         if "jw_mode" in self.settings:  # Ergo scores the clauses that it has by then
             solver.solver.apply_jw()
         return solver
+
+    def _add_xor(self, solver: Any, constraint: Xor) -> None:
+        """CryptoMiniSat takes variables, not literals."""
+        literals = self.renamed(constraint.literals)
+        odd = (constraint.odd + sum(literal < 0 for literal in literals)) % 2
+        if variables := [v for v, times in Counter(map(abs, literals)).items() if times % 2]:
+            solver.add_xor_clause(variables, odd)
+        elif odd:
+            solver.add_clause([])
+
+    def _add_at_most(self, solver: Any, constraint: AtMost) -> None:
+        """The solvers watch a variable once, so one that is repeated gets an equal twin."""
+        literals, seen = self.renamed(constraint.literals), set()
+        for place, literal in enumerate(literals):
+            if abs(literal) in seen:
+                self.variable_count = literals[place] = twin = self.variable_count + 1
+                solver.add_clause([-twin, literal])
+                solver.add_clause([twin, -literal])
+            seen.add(abs(literal))
+        if constraint.bound < 0:
+            solver.add_clause([])
+        elif constraint.bound < len(literals):
+            solver.add_atmost(literals, constraint.bound)
 
     def _configuration(self) -> dict[str, Any]:
         """In the solver's own spelling. What is given comes last, and so holds."""
@@ -299,5 +332,6 @@ for _name, _abilities in SOLVERS.items():
                 library_version, _abilities.package or "python-sat", _abilities.release
             ),
             declared_order=DECLARED_ORDER.get(_name),
+            whole=_abilities.whole,
         )
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from clausework.encodings.builder import Builder
+from clausework.encodings.constraints.kinds import WHOLE_KINDS
 from clausework.encodings.formula import Model
 from clausework.errors import Unsupported
 from clausework.options import Option, options_of
@@ -147,7 +148,7 @@ def _no_version() -> None:
 @dataclass(frozen=True)
 class Engine:
     name: str
-    #: The kind of encoding that it reads: `sat` or `z3`.
+    #: The kind of encoding that it is for: `sat` or `z3`. An engine for `z3` reads both.
     kind: str
     session: type[Session]
     #: Modules that it imports, which are loaded before the clock starts.
@@ -215,6 +216,10 @@ def library_version(package: str, solver: str | None = None) -> str:
 
 #: The engine that a method of each kind has when neither its name nor its encoding gives one.
 DEFAULT_ENGINES = {"sat": "cadical195", "z3": "z3"}
+#: What every SMT engine takes whole. The encoding of lex comes to it as linear constraints.
+WHOLE_IN_SMT = WHOLE_KINDS - {"lex"}
+#: The module that gives them their terms. It imports Z3.
+SMT_TERMS = "clausework.solvers.engines.smt_terms"
 #: The modules that register engines.
 _ADAPTERS = (
     "bitwuzla_solver",

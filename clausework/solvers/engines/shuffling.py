@@ -15,7 +15,14 @@ class Shuffle:
     the seed, the literals `first` become 1, 2, 3 and so on. Seed 0 changes nothing else.
     """
 
-    def __init__(self, formula: Builder, seed: int, first: Sequence[int] = ()) -> None:
+    def __init__(
+        self,
+        formula: Builder,
+        seed: int,
+        first: Sequence[int] = (),
+        groups: Sequence[Group] | None = None,
+    ) -> None:
+        """`groups` replace the formula's, for a caller that renames its other constraints."""
         rng = Random(seed)
         leading: dict[int, int] = {}
         for literal in first:
@@ -27,7 +34,7 @@ class Shuffle:
         # Negative indices count from the end, so this table renames literals of either sign.
         rename = self._numbers + [-number for number in reversed(self._numbers[1:])]
         flat = array("i")
-        for group in formula.groups:
+        for group in formula.groups if groups is None else groups:
             flat.extend(map(rename.__getitem__, group.literals))
         starts = array("q", [0])
         starts.extend(position for position, literal in enumerate(flat, 1) if literal == 0)

@@ -1,4 +1,4 @@
-"""Z3, for the formulas of an `SmtBuilder`."""
+"""Z3, for the formulas of both kinds of encoding."""
 
 from __future__ import annotations
 
@@ -8,10 +8,18 @@ from functools import partial
 from random import Random
 from typing import TYPE_CHECKING, Any, Literal, cast
 
+from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Model
 from clausework.errors import Undecided
 from clausework.solvers.engines.parameters import Settings
-from clausework.solvers.engines.session import Engine, Session, library_version, register
+from clausework.solvers.engines.session import (
+    SMT_TERMS,
+    WHOLE_IN_SMT,
+    Engine,
+    Session,
+    library_version,
+    register,
+)
 from clausework.solvers.engines.z3_options import (
     global_ones,
     globally,
@@ -23,6 +31,7 @@ from clausework.worker.run import Run
 
 if TYPE_CHECKING:
     from clausework.encodings.smt import SmtBuilder
+    from clausework.solvers.engines.smt_terms import SmtTerms
 
 _COUNTERS = {
     "conflicts": ("conflicts", "sat conflicts"),
@@ -38,32 +47,30 @@ def _report_unless_interrupted(unraisable: Any) -> None:
 
 
 class _Z3Model(Model):
-    def __init__(self, formula: SmtBuilder, model: Any) -> None:
-        self._formula, self._model = formula, model
+    def __init__(self, terms: SmtTerms, model: Any) -> None:
+        self._terms, self._model = terms, model
 
     def value(self, term: Any) -> Any:
         # Without completion, a variable that no constraint mentions stays symbolic.
         return self._model.eval(term, model_completion=True)
 
     def __getitem__(self, literal: int) -> bool:
-        return bool(self.value(self._formula.term(literal)))
+        return bool(self.value(self._terms.term(literal)))
 
 
 class Z3Session(Session):
-    formula: SmtBuilder
-
     def __init__(
-        self, engine: str, formula: SmtBuilder, run: Run, settings: Settings | None = None
+        self, engine: str, formula: Builder, run: Run, settings: Settings | None = None
     ) -> None:
         super().__init__(engine, formula, run, settings)
         self._z3 = run.load("z3")
         if run.request.timeout:
             sys.unraisablehook = _report_unless_interrupted
-        self._solver = new_solver(self.settings, formula.logic)
-        self._variable_count = formula.variable_count
+        self._terms: SmtTerms = run.load(SMT_TERMS).SmtTerms(formula)
+        self._solver = new_solver(self.settings, self._terms.logic)
         #: The latest counters of the solver (True) and of `Optimize` (False).
         self._statistics: dict[bool, dict[str, int]] = {}
-        assertions = formula.assertions()
+        assertions = self._terms.assertions()
         self._configure(self._solver)
         if seed := run.request.seed:
             with run.untimed():
@@ -95,18 +102,19 @@ class Z3Session(Session):
         return set(settings) - heeded
 
     def add(self, clause: Sequence[int]) -> None:
-        self._solver.add(self.formula.clause_term(clause))
+        self._solver.add(self._terms.of_clause(clause))
 
     def exclude(self, model: Any, variable_count: int) -> None:
         """An encoding's own Z3 constants are among its variables."""
-        booleans = map(self.formula.term, range(1, variable_count + 1))
-        unknowns = [*booleans, *self.formula.constants()]
+        booleans = map(self._terms.term, range(1, variable_count + 1))
+        unknowns = [*booleans, *cast("SmtBuilder", self.formula).constants()]
         self._solver.add(self._z3.Or([unknown != model.value(unknown) for unknown in unknowns]))
 
-    def solve(self, assumptions: Sequence[int] = ()) -> _Z3Model | None:
-        return self._check(*map(self.formula.term, assumptions))
+    def solve(self, assumptions: Sequence[int] = ()) -> Model | None:
+        self._solver.add(self._terms.links(assumptions))
+        return self._check(*map(self._terms.term, assumptions))
 
-    def _check(self, *assumptions: Any) -> _Z3Model | None:
+    def _check(self, *assumptions: Any) -> Model | None:
         if "tactic" not in self.settings:
             return self._answer(self._solver, *assumptions)
         self._solver.push()  # many tactics take no assumptions
@@ -116,14 +124,18 @@ class Z3Session(Session):
         finally:
             self._solver.pop()
 
-    def _answer(self, solver: Any, *assumptions: Any) -> _Z3Model | None:
+    def _answer(self, solver: Any, *assumptions: Any) -> Model | None:
         with self.run.interruptible():
             with globally(self.settings):
                 verdict = solver.check(*assumptions)
             self._report_counters(solver)
         if verdict == self._z3.unknown:
             raise Undecided(f"Z3 gave up: {solver.reason_unknown()}")
-        return _Z3Model(self.formula, solver.model()) if verdict == self._z3.sat else None
+        return self._read(solver.model()) if verdict == self._z3.sat else None
+
+    def _read(self, found: Any) -> Any:
+        model, integer = _Z3Model(self._terms, found), self._terms.integer
+        return self._terms.whole.model(model, lambda x: model.value(integer(x)).as_long())
 
     def _report_counters(self, solver: Any) -> None:
         self._statistics[solver is self._solver] = dict(list(solver.statistics()))
@@ -140,13 +152,11 @@ class Z3Session(Session):
         return bool(optimising.get("strategy", "optimize") != "optimize")
 
     def add_bound_clauses(self, bound: int) -> None:
-        more = self.formula.continued(self._variable_count)
-        self.formula.write_bound_clauses(more, bound)
-        self._variable_count = more.variable_count
-        self._solver.add(more.assertions())
+        more, terms = self._terms.bound_clauses(bound)
+        self._solver.add([*terms, *map(self._terms.clause_term, more.clauses())])
 
     def limit_cost(self, bound: int) -> None:
-        self._solver.add(self.formula.costs_at_most(bound))
+        self._solver.add(self._terms.costs_at_most(bound))
 
     def optimise(
         self,
@@ -156,7 +166,7 @@ class Z3Session(Session):
         """By Z3's own `Optimize`, or by asking its solver for ever tighter bounds."""
 
         def within(bound: int) -> Model | None:
-            return self._check(self.formula.costs_at_most(bound))
+            return self._check(self._terms.costs_at_most(bound))
 
         best: Any = self._by_optimize(improved) if strategy == "optimize" else self._check()
         if best is None:
@@ -167,24 +177,24 @@ class Z3Session(Session):
         self.limit_cost(self.formula.cost_of(best))
         return cast(Model, best)
 
-    def _by_optimize(self, improved: Callable[[Model], None]) -> _Z3Model | None:
+    def _by_optimize(self, improved: Callable[[Model], None]) -> Model | None:
         """Z3's own value of the objective is never read: before the end it is not a model's."""
         optimizer, hard = self._z3.Optimize(), self._solver.assertions()
         self._configure(optimizer)
         optimizer.add(hard)
-        if self.formula.objective_term is not None:
-            optimizer.minimize(self.formula.objective_term)
+        if self._terms.objective_term is not None:
+            optimizer.minimize(self._terms.objective_term)
         else:
             for literal, weight in self.formula.weighted_objective.terms:
-                optimizer.add_soft(self.formula.term(-literal), weight)
+                optimizer.add_soft(self._terms.term(-literal), weight)
 
         failures: list[BaseException] = []
 
         def offer(found: Any) -> None:
             # A model from the middle of the search may break the hard constraints.
-            model = _Z3Model(self.formula, found)
             try:
                 with self.run.untimed():
+                    model = self._read(found)
                     if not failures and self._z3.is_true(model.value(self._z3.And(hard))):
                         improved(model)
             except BaseException as error:  # ctypes would print it, and go on
@@ -202,9 +212,10 @@ register(
         "z3",
         "z3",
         Z3Session,
-        ("z3",),
+        ("z3", SMT_TERMS),
         counts_conflicts=True,
         own_parameters=z3_parameters,
         version=partial(library_version, "z3-solver"),
+        whole=WHOLE_IN_SMT,
     )
 )
