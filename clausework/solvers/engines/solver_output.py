@@ -47,6 +47,12 @@ _VERDICTS = {
     "optimum found": Said.OPTIMUM,
 }
 _SMT_VALUE = re.compile(r"\bv([0-9]{1,18})\|?\s+(?:\(\)\s+Bool\s+)?(true|false|#b[01])\s*\)", re.I)
+_SMT_INTEGER = re.compile(
+    r"\bint!([0-9]{1,18})\|?\s+(?:\(\)\s+(?:Int|\(_ BitVec [0-9]+\))\s+)?"
+    r"(?:(?P<minus>\(-\s*|-)?(?P<digits>[0-9]{1,30})|#b(?P<bits>[01]+)|#x(?P<hex>[0-9a-f]+)"
+    r"|\(_ bv(?P<code>[0-9]{1,30}) (?P<width>[0-9]{1,3}))\s*\)",
+    re.IGNORECASE,
+)
 _LITERAL = re.compile(r"[+-]?[0-9]{1,18}")
 _OPB_LITERAL = re.compile(r"([-~]?)x([0-9]{1,18})")
 _COST = re.compile(r"^[ \t]*o[ \t]+([+-]?[0-9]{1,400}(?:\.[0-9]*)?)[ \t\r]*$", re.MULTILINE)
@@ -68,6 +74,33 @@ def complaint(text: str) -> str | None:
     """
     found = _COMPLAINT.search(text)
     return found[0].strip()[:200] if found else None
+
+
+def format_answered(text: str) -> str | None:
+    """`opb` or `smt2`, if a model in the output is spelt as for such a file."""
+    if _SMT_VALUE.search(text) or _SMT_INTEGER.search(text):
+        return "smt2"
+    return "opb" if re.search(r"^\s*v\s.*x[0-9]", text, re.I | re.M) else None
+
+
+def integers_in(text: str) -> dict[int, int]:
+    """The value of each whole integer in an SMT solver's output. Bit-vectors are signed.
+
+    >>> integers_in("((int!0 (- 3)) (int!1 #b110) (int!2 #x0f) (int!3 (_ bv7 3)))")
+    {0: -3, 1: -2, 2: 15, 3: -1}
+    """
+    values = {}
+    for found in _SMT_INTEGER.finditer(text):
+        if found["digits"]:
+            values[int(found[1])] = int(found["digits"]) * (-1 if found["minus"] else 1)
+            continue
+        if digits := found["bits"] or found["hex"]:
+            each = 1 if found["bits"] else 4
+            code, width = int(digits, 2**each), each * len(digits)
+        else:
+            code, width = int(found["code"]), int(found["width"])
+        values[int(found[1])] = code - (2 * code >> width << width)
+    return values
 
 
 def parse_solver_output(text: str, variable_count: int) -> SolverOutput:

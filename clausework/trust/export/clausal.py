@@ -1,11 +1,17 @@
-"""A formula of clauses as DIMACS CNF, as WCNF in both its forms, or as OPB."""
+"""A formula as DIMACS CNF, as WCNF in both its forms, or as OPB."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from clausework.encodings.builder import Builder
+from clausework.encodings.constraints.kinds import AtMost
+from clausework.encodings.integers import Linear
 from clausework.encodings.known_encodings import Encoded
+from clausework.encodings.whole import Whole, as_linear
 from clausework.puzzles.files.dimacs_writer import dimacs_clause, dimacs_text
+
+#: The kinds of constraint that an OPB file holds as they are.
+WHOLE_IN_OPB = frozenset({Linear.kind, AtMost.kind})
 
 
 def cnf_text(encoded: Encoded, comments: Iterable[str]) -> str:
@@ -55,11 +61,11 @@ def opb_text(encoded: Encoded, comments: Iterable[str]) -> str:
     if constant := constant + formula.weighted_objective.least:
         objective[one] = constant
     constraints, needs_one, unconstrained = [], one in objective, set(objective) - {one}
-    for clause in formula.clauses():
-        terms, constant = _linear((literal, 1) for literal in dict.fromkeys(clause))
-        if not terms:  # an empty clause or a tautology
+    for weighted, relation, bound in _rows(Whole(formula, WHOLE_IN_OPB)):
+        terms, constant = _linear(weighted)
+        if not terms:  # such as an empty clause or a tautology
             terms, constant, needs_one = {one: 1}, constant - 1, True
-        constraints.append(f"{_sum(terms)} >= {1 - constant} ;")
+        constraints.append(f"{_sum(terms)} {relation} {bound - constant} ;")
         unconstrained.difference_update(terms)
     # Sat4j leaves a variable that is only in the objective out of its model.
     constraints += (f"+1 x{variable} >= 0 ;" for variable in sorted(unconstrained))
@@ -71,6 +77,23 @@ def opb_text(encoded: Encoded, comments: Iterable[str]) -> str:
     if formula.minimises:
         lines.append(f"min: {_sum(objective or {1: 0})} ;")
     return "\n".join([*lines, *constraints, ""])
+
+
+def _rows(whole: Whole) -> Iterator[tuple[list[tuple[int, int]], str, int]]:
+    """Literals with their weights, `>=` or `=`, and a bound."""
+    for clause in whole.clauses():
+        yield [(literal, 1) for literal in dict.fromkeys(clause)], ">=", 1
+    for kept in whole.constraints:
+        c = as_linear(kept) if isinstance(kept, AtMost) else kept
+        assert isinstance(c, Linear)
+        if c.relation == "==" and not c.when:
+            yield [(literal, weight) for weight, literal in c.literals], "=", c.bound
+            continue
+        for side in [c] if c.relation == "<=" else [c, c.at_least(c.bound, c.when)]:
+            # A condition that fails adds enough for any values of the others.
+            excess = max(0, sum(max(weight, 0) for weight, _ in side.literals) - side.bound)
+            terms = [(literal, -weight) for weight, literal in side.literals]
+            yield [*terms, *((-literal, excess) for literal in c.when)], ">=", -side.bound
 
 
 def _linear(terms: Iterable[tuple[int, int]]) -> tuple[dict[int, int], int]:

@@ -1,7 +1,7 @@
 """`decode`: from what an outside solver printed to a checked solution."""
 
 import os
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Model
 from clausework.encodings.known_encodings import Encoded
 from clausework.encodings.sizes import size_of
+from clausework.encodings.whole import Whole
 from clausework.errors import CheckFailed, InputError
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.outcome import Outcome, Seconds, Status
@@ -24,6 +25,8 @@ from clausework.solvers.engines.solver_output import (
     Said,
     SolverOutput,
     complaint,
+    format_answered,
+    integers_in,
     parse_solver_output,
 )
 from clausework.trust.export.clausal import projected_variables
@@ -66,7 +69,8 @@ def decode(
 
 
 def _decode(method: FormulaMethod, source: Source, puzzle: object, run: Run) -> Outcome:
-    return _read(method, build(method, puzzle, run), source, puzzle, run)
+    encoded = build(method, puzzle, run, format_answered(source.text))
+    return _read(method, encoded, source, puzzle, run)
 
 
 def _decode_posed(method: FormulaMethod, source: Source, puzzle: object, run: Run) -> Outcome:
@@ -120,7 +124,9 @@ def _read(
         output = parse_solver_output(source.text, formula.variable_count)
     except InputError as error:
         raise source.error(error.cause, error.line) from None
-    models = output.models
+    whole, models = Whole(formula, formula.choices.whole), output.models
+    if whole.unlinked and format_answered(source.text):
+        models = [{*(models[-1] if models else ()), *_bits_of_integers(encoded, whole, source)}]
     if output.said in (Said.SATISFIABLE, Said.OPTIMUM) and not projected_variables(encoded):
         models = models or [set()]  # there was nothing to print
     if not models:
@@ -134,7 +140,7 @@ def _read(
         except CheckFailed as error:
             raise CheckFailed(f"the model is no solution of this formula: {error}") from None
         if optimises(puzzle):
-            _check_belongs(encoded, model, set(map(abs, held)), source)
+            _check_belongs(encoded, whole, model, set(map(abs, held)), source)
     best = min(solutions, key=decoder.rules.cost)
     outcome = replace(outcome, status=Status.SOLVED, solutions=(best,))
     if not optimises(puzzle):
@@ -143,6 +149,18 @@ def _read(
         return replace(outcome, reason="not shown to be optimal")
     _check_cost(output, rules.cost(puzzle, best), formula)
     return replace(outcome, status=Status.OPTIMAL, reason=_ON_ITS_WORD)
+
+
+def _bits_of_integers(encoded: Encoded, whole: Whole, source: Source) -> Iterator[int]:
+    values, projected = integers_in(source.text), set(projected_variables(encoded))
+    for x, bits in whole.unlinked.items():
+        if (value := values.get(x.index)) is None:
+            if not projected.isdisjoint(bits.literals):
+                raise source.error(f"the model gives no value to int!{x.index}; is it cut short?")
+        elif value in whole.domains[x]:
+            yield from whole.bits_at(x, value)
+        else:
+            raise CheckFailed(f"the model is no solution of this formula: {x.name} is not {value}")
 
 
 def _check_cost(output: SolverOutput, cost: int, formula: Builder) -> None:
@@ -155,27 +173,21 @@ def _check_cost(output: SolverOutput, cost: int, formula: Builder) -> None:
         )
 
 
-def _check_belongs(encoded: Encoded, model: Model, stated: Set[int], source: Source) -> None:
+def _check_belongs(
+    encoded: Encoded, whole: Whole, model: Model, stated: Set[int], source: Source
+) -> None:
     """Where a family optimises, nearly any assignment is a solution, so the checker cannot tell."""
     lacking = set(projected_variables(encoded)) - stated
     if lacking and not hasattr(encoded.formula, "constraints"):
-        lacking &= _mentioned(encoded.formula)
+        lacking &= whole.variables()  # a solver may leave the others out of its model
     if lacking:
         raise source.error(f"the model gives no value to variable {min(lacking)}; is it cut short?")
-    for clause in encoded.formula.clauses():
+    for clause in whole.clauses():
         if all(abs(literal) in stated and not model[literal] for literal in clause):
             raise CheckFailed(
                 f"the model breaks the clause {dimacs_clause(clause)}; "
                 "is it for another puzzle, encoding or setting?"
             )
-
-
-def _mentioned(formula: Builder) -> set[int]:
-    """A solver may leave the other variables out of its model."""
-    literals = {*formula.weighted_objective.literals}.union(
-        *(group.literals for group in formula.groups)
-    )
-    return set(map(abs, literals))
 
 
 def _without_a_model(said: Said | None, puzzle: object, source: Source) -> tuple[Status, str]:

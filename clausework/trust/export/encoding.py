@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from clausework.encodings.builder import Builder
+from clausework.encodings.builder import LIMITS, Builder
+from clausework.encodings.integers import Expression
 from clausework.encodings.known_encodings import Encoded
+from clausework.encodings.whole import Whole
 from clausework.errors import InputError, Unsupported, unknown_name
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.tasks import make_job
@@ -164,14 +166,26 @@ def _export_posed(order: _Order, puzzle: object, run: Run) -> Export:
 
 
 def _export(order: _Order, puzzle: object, run: Run) -> Export:
-    encoded = build(order.method, puzzle, run)
+    encoded = build(order.method, puzzle, run, order.format)
     formula = encoded.formula
     if order.bound is not None:
         if formula.weighted_objective.least == 0 and not _has_integer_objective(formula):
             whole_number(order.bound, "bound", 0)
-        encoded = Encoded(formula := formula.flat(order.bound), encoded.decoder)
+        encoded = Encoded(formula := _bounded(formula, order.bound), encoded.decoder)
     remarks = factor_comments(puzzle.factor if isinstance(puzzle, Dimacs) else 1)
     return order.export(puzzle, formula, _text(order, puzzle, encoded, remarks))
+
+
+def _bounded(formula: Builder, bound: int) -> Builder:
+    """By one linear constraint if that stays whole, and else by a counter."""
+    kinds = formula.choices.whole
+    if "linear" not in kinds or getattr(formula, "objective_term", None) is not None:
+        return formula.flat(bound)
+    integers, literals, constant = Whole(bounded := formula.copy(), kinds).objective()
+    with bounded.group(LIMITS):
+        bounded.state(Expression([*integers, *literals], constant) <= bound)
+    formula.write_bound_clauses(bounded, bound)
+    return bounded
 
 
 def _text(order: _Order, puzzle: object, encoded: Encoded, remarks: Sequence[str] = ()) -> str:

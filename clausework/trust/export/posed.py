@@ -1,7 +1,7 @@
 """A formula as a run poses it to its engine: for the shuffled puzzle, and in the shuffled order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from random import Random
 from typing import Any
@@ -18,14 +18,31 @@ from clausework.puzzles.files.dimacs_writer import factor_comments
 from clausework.puzzles.rules import Inspector, optimises
 from clausework.puzzles.solutions import Solution
 from clausework.solvers.engines.parameters import in_declared_order
-from clausework.solvers.engines.session import Session
+from clausework.solvers.engines.session import WHOLE_IN_SMT, Session
 from clausework.solvers.engines.shuffling import Shuffle
+from clausework.trust.export.clausal import WHOLE_IN_OPB
 from clausework.trust.naming import EXCLUSION
 from clausework.worker.run import Run
 
 
-def build(method: FormulaMethod, puzzle: object, run: Run) -> Encoded:
+def _whole_in(format_name: str | None, method: FormulaMethod) -> frozenset[str]:
+    """What the format can hold, except the kinds for which the method names an encoding."""
+    if format_name not in ("opb", "smt2") or method.simplifier:
+        return frozenset()
+    named = {option.partition("@")[0].replace("_", "-") for option in method.values}
+    if not named.isdisjoint({"linear", "amo"}):
+        named.add("cardinality")
+    if format_name == "opb":
+        return WHOLE_IN_OPB - named
+    return frozenset() if "integer" in named else WHOLE_IN_SMT - named
+
+
+def build(
+    method: FormulaMethod, puzzle: object, run: Run, format_name: str | None = None
+) -> Encoded:
     """Where preprocessing alone finds that there is no solution, an empty clause says so."""
+    if keeps := _whole_in(format_name, method):
+        method = replace(method, keeps=keeps)
     if (encoded := method.encode(puzzle, run)) is None:
         values = own_values(method.encoding.function, method.values)
         encoded = method.encoding.build(puzzle, values, choices=method.choices)
