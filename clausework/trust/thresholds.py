@@ -137,7 +137,8 @@ def _puzzles(
         known = [*options_of(family.generate), *["size"] * takes_sides(family.generate)]
 
         def puzzle_at(value: int) -> object:
-            return generate(family.name, seed=seed, **(options | {vary: value}))
+            given: dict[str, Any] = {**options, vary: value}
+            return generate(family.name, seed=seed, **given)
     else:
         is_file = isinstance(source, str | os.PathLike)
         is_read = is_file and vary in reading_options()
