@@ -60,10 +60,12 @@ class Recipe:
         return replace(self.encoding, values={**self.options, **self.constraints})
 
     def build(self, puzzle: object) -> Encoded:
-        with pinned(self.defaults):
-            return self.encoding.encoding.build(
-                puzzle, self.options, choices=Choices(self.constraints)
-            )
+        encoding, choices = self.encoding.encoding, Choices(self.constraints)
+        try:
+            with pinned(self.defaults):
+                return encoding.build(puzzle, self.options, choices=choices)
+        except InputError as error:  # a choice that does not exist is no mistake of the plug-in's
+            raise error.__cause__ if isinstance(error.__cause__, CheckFailed) else error from None
 
     def trusts(self) -> list[str]:
         """The encoding, its own options beside their defaults, and users' constraint encodings."""
