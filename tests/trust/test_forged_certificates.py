@@ -197,4 +197,4 @@ def test_a_forger_who_can_prove_any_true_formula_gets_no_false_claim_accepted(na
 
 
 def forged_recipe(data, method, puzzle):
-    return Recipe.of(method)
+    return Recipe.of(method, puzzle)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from clausework.errors import CheckFailed, InputError, Undecided
 from clausework.methods.method import Method
-from clausework.methods.names import resolve
+from clausework.methods.names import MethodLike, resolve
 from clausework.methods.outcome import Status, format_count
 from clausework.methods.plugins import users_code
 from clausework.methods.tasks import make_job
@@ -48,7 +48,7 @@ T = TypeVar("T")
 
 
 def verify_certificate(
-    puzzle: object, folder: Path, checker: str | None, request: Request, method: str = "auto"
+    puzzle: object, folder: Path, checker: str | None, request: Request, method: MethodLike = "auto"
 ) -> Verification:
     """If `method` names an encoding, a certificate that rests on one must rest on that."""
     checkers = installed_checkers(checker)

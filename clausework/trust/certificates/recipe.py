@@ -19,7 +19,7 @@ from clausework.errors import CheckFailed, InputError
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Method, format_options, own_values
 from clausework.options import Option
-from clausework.puzzles.families import Family, family_named
+from clausework.puzzles.families import Family, ask, family_of
 from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import whole_number
 from clausework.registry import is_shipped, load_entry_points
@@ -47,12 +47,13 @@ class Recipe:
     only_cheaper: bool = False
 
     @classmethod
-    def of(cls, method: FormulaMethod) -> Self:
+    def of(cls, method: FormulaMethod, puzzle: object) -> Self:
         encoding = method.encoding
         defaults = {name: option.default for name, option in encoding.options.items()}
         options = defaults | own_values(encoding.function, method.values)
         given = {kind: method.choices.of(kind, "") for kind in KINDS} | dict(method.choices.given)
-        return cls(method, options, given, libraries=installed_libraries())
+        libraries = {} if is_verbatim(puzzle) else installed_libraries()
+        return cls(method, options, given, libraries=libraries)
 
     @property
     def method(self) -> FormulaMethod:
@@ -67,7 +68,7 @@ class Recipe:
         except InputError as error:  # a choice that does not exist is no mistake of the plug-in's
             raise error.__cause__ if isinstance(error.__cause__, CheckFailed) else error from None
 
-    def trusts(self) -> list[str]:
+    def trusts(self, puzzle: object) -> list[str]:
         """The encoding, its own options beside their defaults, and users' constraint encodings."""
         method = self.encoding
         known = method.encoding.options
@@ -76,7 +77,7 @@ class Recipe:
             found = encoders(option.partition("@")[0]).get(name)
             if found is not None and not is_shipped(found.function):
                 changed[option] = name
-        named = [method.base] if method.base != family_named(method.family).verbatim else []
+        named = [] if is_verbatim(puzzle) else [method.base]
         return [*named, *(format_options({name: changed[name]})[1:] for name in sorted(changed))]
 
     def to_bytes(self) -> bytes:
@@ -120,6 +121,11 @@ class Recipe:
         except InputError as error:
             raise CheckFailed(f"the certificate is damaged: {error}") from None
         return cls(method, options, constraints, defaults, libraries, costs, excluded, only_cheaper)
+
+
+def is_verbatim(puzzle: object) -> bool:
+    """Whether it is clauses already, which its encoding only copies."""
+    return bool(family_of(puzzle).verbatim and ask(puzzle, "is_verbatim", default=True))
 
 
 def installed_libraries() -> dict[str, str]:

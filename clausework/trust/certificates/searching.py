@@ -63,7 +63,7 @@ class Search:
     """One solver, which gets the clauses of a `Refutable` as they come."""
 
     def __init__(self, method: FormulaMethod, puzzle: object, run: Run, draft: Path) -> None:
-        self.recipe, self._draft = Recipe.of(method), draft
+        self.recipe, self._draft = Recipe.of(method, puzzle), draft
         with pinned(self.recipe.defaults):
             encoded = method.encode(puzzle, run)
         assert encoded is not None  # it has no preprocessing

@@ -117,7 +117,7 @@ def _by_recipe(claim: Claim, recipe: Recipe) -> Counterexamples:
         refutable.exclude(solution)
     if recipe.only_cheaper:
         refutable.require_cheaper()
-    trusts = recipe.trusts()
+    trusts = recipe.trusts(puzzle)
     if claim.status in EXHAUSTIVE:
         convention = Convention(puzzle, claim.convention)
         _check_excluded(convention, claim.solutions, recipe.excluded)
