@@ -74,7 +74,8 @@ def check_every_task(puzzle, method, total, folder, checker=None, **settings):
 def test_dimacs_files_agree_with_brute_force(checker, tmp_path):
     for puzzle in dimacs.SMALL.values():
         total = len(dimacs.solutions(puzzle))
-        assert check_every_task(puzzle, "auto", total, tmp_path, checker).trusts == []
+        trusts = ["sat/as-is"] if puzzle.linear or puzzle.xors else []
+        assert check_every_task(puzzle, "auto", total, tmp_path, checker).trusts == trusts
 
 
 def test_the_formula_of_an_unsolvable_file_is_the_file(tmp_path):

@@ -26,6 +26,7 @@ from tests.trust.test_certified_encodings import PLUGIN
 
 VERDICTS = {
     "berlekamp": ("optimal", []),
+    "dimacs-linear": ("optimal", ["sat/as-is"]),
     "dimacs-optimal": ("optimal", []),
     "dimacs-projected": ("counted: 12 (assignments, projected on 4 of 5 variables)", []),
     "dimacs-unsolvable": ("unsolvable", []),

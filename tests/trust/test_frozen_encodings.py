@@ -23,8 +23,7 @@ def digest(*formulas):
 def model(kind, name):
     """Every call of the builder, on small and on large domains."""
     cnf = Builder()
-    if kind != "amo":
-        cnf.choices = Choices({kind: name})
+    cnf.choices = Choices({} if kind == "amo" else {kind: name}, records=True)
     domains = {0: range(5), 1: range(-2, 7), 2: [1, 3, 4, 9], 3: range(0, 50, 2), 4: range(2)}
     xs, bits = list(cnf.integers("x", domains).values()), list(cnf.block("b", range(23)))
     a, b, c, d, e = xs
@@ -63,7 +62,7 @@ def digests(kind):
 
 
 DIGESTS = {
-    "integer": {"order": "fa8aab90", "direct": "922653b4", "log": "045540fc", "auto": "746b11a4"},
+    "integer": {"order": "5aa278ac", "direct": "6064e795", "log": "0a350f0e", "auto": "9d086cc7"},
     "linear": {
         "order": "4dc0cdc4",
         "mdd": "2431749e",
@@ -79,10 +78,10 @@ DIGESTS = {
     "table": {
         "supports": "a3a3d872",
         "conflicts": "80aac437",
-        "mdd": "54fedc65",
-        "auto": "af8ffd21",
+        "mdd": "b03d5b72",
+        "auto": "fb4ecd37",
     },
-    "regular": {"states": "5f96db18", "mdd": "b55e9b92", "auto": "b55e9b92"},
+    "regular": {"states": "5f96db18", "mdd": "18bab3ca", "auto": "18bab3ca"},
     "lex": {"chain": "f8c97ea7", "auto": "f8c97ea7"},
     "circuit": {
         "unary": "0dfba387",

@@ -61,7 +61,7 @@ class Recipe:
         return replace(self.encoding, values={**self.options, **self.constraints})
 
     def build(self, puzzle: object) -> Encoded:
-        encoding, choices = self.encoding.encoding, Choices(self.constraints)
+        encoding, choices = self.encoding.encoding, Choices(self.constraints, records=True)
         try:
             with pinned(self.defaults):
                 return encoding.build(puzzle, self.options, choices=choices)

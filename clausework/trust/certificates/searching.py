@@ -65,7 +65,7 @@ class Search:
     def __init__(self, method: FormulaMethod, puzzle: object, run: Run, draft: Path) -> None:
         self.recipe, self._draft = Recipe.of(method, puzzle), draft
         with pinned(self.recipe.defaults):
-            encoded = method.encode(puzzle, run)
+            encoded = replace(method, records=True).encode(puzzle, run)
         assert encoded is not None  # it has no preprocessing
         self.encoded, self.refutable = encoded, Refutable(encoded, self.recipe.defaults)
         self.recipe.costs = self.refutable.costs
