@@ -4,15 +4,19 @@ python benchmarks/berlekamp.py random [--kmn PATH]   kmn-programming and plain b
 python benchmarks/berlekamp.py paley                 plain branch and bound on Paley 32
 python benchmarks/berlekamp.py threads               two threads against one
 python benchmarks/berlekamp.py reach [METHOD...]     the largest random n x n proved in the limit
-python benchmarks/berlekamp.py prefix [--boards N]   the prefix encodings against those they extend
+python benchmarks/berlekamp.py prefix [--boards N]   the prefix encodings against those without
+python benchmarks/berlekamp.py presses               prefix bounds against per-bulb with k presses,
+    [--released PATH]                                and with free ones against an earlier release
 python benchmarks/berlekamp.py large                 best board and bound on 1000 x 1000
 python benchmarks/berlekamp.py radius                R(1..12) and 5 x 15
 """
 
 import argparse
+import json
 import random
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from functools import partial
@@ -34,15 +38,19 @@ FIRST_SIZES = {
     "sat/per-bulb/rc2": 13,
     "sat/row-switches": 17,
     "sat/row-switches/rc2": 12,
-    "sat/prefix-bounds": 24,
+    "sat/prefix-bounds": 30,
     "native/enumerate": 35,
     "native/branch-and-bound:bound=suffix-optima": 45,
     "native/branch-and-bound": 60,
 }
-#: For `prefix`: the board's size, the method, and the one that it extends.
+#: The board's size, its presses, the method and its rival.
 PREFIX_RACES = [
-    (20, "sat/prefix-bounds", "sat/row-switches"),
-    (16, "z3/bitvector-prefix", "z3/bitvector-rows"),
+    (20, None, "sat/prefix-bounds", "sat/row-switches"),
+    (16, None, "z3/bitvector-prefix", "z3/bitvector-rows"),
+]
+PRESSES_RACES = [
+    (20, 20, "sat/prefix-bounds", "sat/per-bulb"),
+    (16, 7, "sat/prefix-bounds", "sat/per-bulb"),
 ]
 
 
@@ -133,25 +141,61 @@ def reach(arguments):
         print(f"{method:<46}{proved}", flush=True)
 
 
-def prefix(arguments):
+def within(puzzle, timeout, method):
+    """The optimum and the seconds. A timeout gives None and its limit."""
+    outcome = clausework.solve(puzzle, method, timeout=timeout)
+    if outcome.status == "unknown":
+        return None, timeout
+    if outcome.status != "optimal":
+        raise SystemExit(f"{method}: {outcome.status}: {outcome.reason}")
+    return outcome.solutions[0].lit, outcome.seconds.total
+
+
+def within_checkout(puzzle, timeout, method, checkout):
+    """The same, by the package that lies in that folder."""
+    if not Path(checkout, "clausework", "__init__.py").is_file():
+        raise SystemExit(f"{checkout} is no checkout of Clausework")
+    command = [sys.executable, "-m", "clausework", "solve", "-", "--json"]
+    command += ["--method", method, "--timeout", str(timeout)]
+    board = json.dumps(puzzle.to_json())
+    done = subprocess.run(command, input=board, capture_output=True, text=True, cwd=checkout)
+    outcome = json.loads(done.stdout or "{}")
+    if outcome.get("status") == "unknown":
+        return None, timeout
+    if outcome.get("status") != "optimal":
+        raise SystemExit(f"{checkout}: {outcome.get('reason') or done.stderr}")
+    return outcome["solutions"][0]["lit"], outcome["seconds"]["total"]
+
+
+def race_formulations(arguments, n, k, solvers):
     """Geometric means over random boards. A timeout counts as its limit."""
-    for n, *methods in PREFIX_RACES:
-        print(f"{f'{n}x{n}, seed':<16}", *(f"{method:>22}" for method in methods))
-        rows = []
-        for seed in range(arguments.seed, arguments.seed + arguments.boards):
-            puzzle = clausework.generate("berlekamp", n, seed)
-            runs = [clausework.solve(puzzle, m, timeout=arguments.timeout) for m in methods]
-            if any(run.status not in ("optimal", "unknown") for run in runs):
-                raise SystemExit(f"seed {seed}: {[run.reason for run in runs]}")
-            if len({run.solutions[0].lit for run in runs if run.status == "optimal"}) > 1:
-                raise SystemExit(f"seed {seed}: the methods disagree")
-            rows.append(
-                [r.seconds.total if r.status == "optimal" else arguments.timeout for r in runs]
-            )
-            print(f"{seed:<16}", *(f"{seconds:>22.2f}" for seconds in rows[-1]), flush=True)
-        means = [statistics.geometric_mean(own) for own in zip(*rows, strict=True)]
-        print(f"{'geometric mean':<16}", *(f"{mean:>22.2f}" for mean in means))
-        print(f"{'ratio':<16}", *(f"{mean / means[0]:>22.1f}" for mean in means))
+    boards = f"{n}x{n}" if k is None else f"{n}x{n}, k={k}"
+    print(f"{f'{boards}, seed':<20}", *(f"{name:>22}" for name in solvers))
+    rows = []
+    for seed in range(arguments.seed, arguments.seed + arguments.boards):
+        puzzle = clausework.generate("berlekamp", n, seed, presses=k)
+        runs = [solver(puzzle, arguments.timeout) for solver in solvers.values()]
+        if len({lit for lit, _ in runs} - {None}) > 1:
+            raise SystemExit(f"seed {seed}: the methods disagree")
+        rows.append([seconds for _, seconds in runs])
+        print(f"{seed:<20}", *(f"{seconds:>22.2f}" for seconds in rows[-1]), flush=True)
+    means = [statistics.geometric_mean(own) for own in zip(*rows, strict=True)]
+    print(f"{'geometric mean':<20}", *(f"{mean:>22.2f}" for mean in means))
+    print(f"{'ratio':<20}", *(f"{mean / means[0]:>22.1f}" for mean in means))
+
+
+def prefix(arguments, races=PREFIX_RACES):
+    for n, k, *methods in races:
+        race_formulations(arguments, n, k, {m: partial(within, method=m) for m in methods})
+
+
+def presses(arguments):
+    prefix(arguments, PRESSES_RACES)
+    if arguments.released:
+        method = "sat/prefix-bounds"
+        earlier = partial(within_checkout, method=method, checkout=arguments.released)
+        solvers = {method: partial(within, method=method), "as released": earlier}
+        race_formulations(arguments, 28, None, solvers)
 
 
 def large(arguments):
@@ -170,7 +214,7 @@ def radius(arguments):
 
 PARTS = {
     "random": random_boards,
-    **{f.__name__: f for f in (paley, threads, reach, prefix, large, radius)},
+    **{f.__name__: f for f in (paley, threads, reach, prefix, presses, large, radius)},
 }
 
 
@@ -181,14 +225,15 @@ def main():
     parser.add_argument("part", choices=PARTS)
     parser.add_argument("methods", nargs="*", help="for reach; by default all")
     parser.add_argument("--kmn", help="the executable of istvanmarton/kmn-programming")
-    parser.add_argument("--seed", type=int, help="by default 1; for prefix, a fresh one")
-    parser.add_argument("--boards", type=int, default=3, help="for prefix: how many of each size")
+    parser.add_argument("--released", help="for presses: a checkout of an earlier release")
+    parser.add_argument("--seed", type=int, help="by default 1; for prefix and presses, fresh")
+    parser.add_argument("--boards", type=int, default=3, help="for those two: how many of a size")
     parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--timeout", type=float, default=20)
     parser.add_argument("--first", type=int, help="for reach: the size to start from")
     arguments = parser.parse_args()
     if arguments.seed is None:
-        arguments.seed = random.randrange(10**6) if arguments.part == "prefix" else 1
+        arguments.seed = random.randrange(10**6) if arguments.part in ("prefix", "presses") else 1
     PARTS[arguments.part](arguments)
 
 

@@ -11,15 +11,18 @@ from clausework.experiments import plots, tables
 
 BASELINE = "sat/row-switches/cadical195"
 PREFIX_BOUNDS = "sat/prefix-bounds/cadical195:branching=declared"
-ANY_PRESSES = [
-    "z3/bitvector",
-    "z3/pseudo-boolean",
+#: Too slow for the race.
+SLOWEST = ["z3/bitvector", "z3/pseudo-boolean"]
+METHODS = [
     "sat/per-bulb/cadical195",
     "sat/per-bulb/rc2",
     "native/enumerate",
     "native/branch-and-bound",
+    "z3/bitvector-rows",
+    "z3/bitvector-prefix",
+    BASELINE,
+    PREFIX_BOUNDS,
 ]
-FREE_PRESSES = ["z3/bitvector-rows", "z3/bitvector-prefix", BASELINE, PREFIX_BOUNDS]
 FURTHER_ENGINES = [
     "z3/bitvector-prefix/bitwuzla",
     "z3/bitvector-prefix/cvc5",
@@ -32,7 +35,7 @@ TIMEOUT = 5
 
 def study(this: Study) -> None:
     n = this.pick(16, 4)
-    methods = [*ANY_PRESSES[2:], *FREE_PRESSES, *FURTHER_ENGINES]
+    methods = [*METHODS, *FURTHER_ENGINES]
     seeds = range(this.pick(6, 1))
     boards = {f"{n}x{n} #{seed}": clausework.generate("berlekamp", n, seed) for seed in seeds}
     this.race(boards, methods, BASELINE)
@@ -45,17 +48,21 @@ def study(this: Study) -> None:
     this.table("reach", reach.rename(f"largest n with a median under {TIMEOUT} s").to_frame())
 
     points = [{"size": this.pick(10, 3), "presses": k} for k in range(this.pick(11, 2))]
-    methods = ["textbook/brute-force", *ANY_PRESSES]
+    methods = ["textbook/brute-force", *SLOWEST, *METHODS]
     runs = this.sweep("k", "berlekamp", points, this.pick(3, 1), methods, timeout=TIMEOUT)
     this.table("against-k", tables.sweep(runs, "presses"))
     this.plot("against-k", plots.scaling(runs, "presses"))
+
+    points = [{"size": n, "presses": k} for k in this.pick([2, 4, 7, 10, 13, 16, 24], [2])]
+    runs = this.sweep("k-larger", "berlekamp", points, this.pick(3, 1), METHODS, timeout=TIMEOUT)
+    this.table("against-k-larger", tables.sweep(runs, "presses"))
 
     this.explain(clausework.generate("berlekamp", n), [BASELINE, PREFIX_BOUNDS])
 
 
 def against_n(this: Study) -> pd.DataFrame:
     """A method leaves the race after the first size at which most of its runs time out."""
-    methods, parts = [*ANY_PRESSES, *FREE_PRESSES], []
+    methods, parts = [*SLOWEST, *METHODS], []
     for n in this.pick([*range(8, 28, 2), *range(28, 65, 4)], [3, 4]):
         runs = this.sweep(
             f"n={n}", "berlekamp", [{"size": n}], this.pick(3, 1), methods, timeout=TIMEOUT

@@ -17,10 +17,6 @@ def _has_colours(name, puzzle):
     return puzzle.colours > 1
 
 
-def _has_presses(name, puzzle):
-    return puzzle.presses is not None
-
-
 #: The small puzzles that a method refuses. One that is not listed must answer them all.
 REFUSES = {
     ("nonogram", "textbook/brute-force"): _has_colours,
@@ -30,10 +26,6 @@ REFUSES = {
         *("1x1 free", "1x3", "3x1 with a half turn", "flat inside", "no rotation", "fixed"),
         *("uniform rim", "uniform rim, opposite", "free rim", "free rim, opposite"),
     ),
-    ("berlekamp", "sat/row-switches"): _has_presses,
-    ("berlekamp", "sat/prefix-bounds"): _has_presses,
-    ("berlekamp", "z3/bitvector-rows"): _has_presses,
-    ("berlekamp", "z3/bitvector-prefix"): _has_presses,
 }
 #: The incomplete methods, which only solve, and the puzzles on which each may give up.
 MAY_GIVE_UP = {

@@ -6,18 +6,24 @@ Variables:
 `bitvector`: each row of the final board is its bulbs, XOR the vector of column switches, XOR its
 own switch in every position. The objective adds up all m n bits.
 
-`bitvector-rows`, for free presses: only the switches of the shorter side, say the m rows, form a
-vector. A column XOR that vector has w bits set. The objective adds up min(w, m - w), and a column's
-switch follows its majority.
+`bitvector-rows`: only the switches of the shorter side, say the m rows, form a vector. A column XOR
+that vector has w bits set. With free presses the objective adds up min(w, m - w), and a column's
+switch follows its majority. With k presses it adds up w or m - w, as the switch says, and the
+pressed columns are those whose w is above a `level`, with any that are on it.
+
+`bitvector-prefix` adds the bounds of `rotations`, with a part for each. A column's lit bulbs in a
+block are a sum of bits, and those in a prefix a sum of blocks. `cost_p_d` is cost(d) in the
+rotation from place p.
 
 Sums are trees of additions, each wide enough for its operands, so that none can wrap.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from clausework.encodings.berlekamp.rotations import Circle
 from clausework.encodings.berlekamp.switches import Switches, sides, switch_variables
 from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.berlekamp import Berlekamp
@@ -26,21 +32,21 @@ if TYPE_CHECKING:
     from clausework.encodings.smt import SmtBuilder
 
 #: About what Z3 makes of a bulb's XOR and its share of the adders.
-CLAUSES_PER_BULB = 100
+_CLAUSES_PER_BULB = 100
 
 
 @encoding("berlekamp", "bitvector", kind="z3")
 def bitvector(puzzle: Berlekamp, smt: SmtBuilder, symmetry_breaking: bool = True) -> Switches:
     import z3
 
-    smt.expect(CLAUSES_PER_BULB * puzzle.height * puzzle.width)
+    smt.expect(_CLAUSES_PER_BULB * puzzle.height * puzzle.width)
     switches = switch_variables(puzzle, smt, symmetry_breaking)
     flips = _vector_of(smt, switches.columns)
     weights = []
     for switch, start in zip(switches.rows, puzzle.board, strict=True):
         row = flips ^ _number(start)
         weights.append(_weight(z3.If(smt.term(switch), ~row, row)))
-    smt.minimise_term(total(weights, puzzle.width))
+    smt.minimise_term(_total(weights, puzzle.width))
     return switches
 
 
@@ -48,29 +54,102 @@ def bitvector(puzzle: Berlekamp, smt: SmtBuilder, symmetry_breaking: bool = True
 def bitvector_rows(puzzle: Berlekamp, smt: SmtBuilder, symmetry_breaking: bool = True) -> Switches:
     switches = switch_variables(puzzle, smt, symmetry_breaking)
     rows, columns, lines = sides(puzzle, switches)
-    smt.expect(CLAUSES_PER_BULB * puzzle.height * puzzle.width)
-    m, flips = len(rows), _vector_of(smt, rows)
-    minorities = []
-    for column, line in zip(columns, lines, strict=True):
-        weight = _weight(flips ^ _number(line))
-        follow_majority(smt, column, weight, m)
-        minorities.append(minority(weight, m))
-    smt.minimise_term(total(minorities, m // 2))
+    smt.expect(_CLAUSES_PER_BULB * puzzle.height * puzzle.width)
+    flips = _vector_of(smt, rows)
+    weights = [_weight(flips ^ _number(line)) for line in lines]
+    smt.minimise_term(_left_lit(puzzle, smt, columns, weights))
     return switches
 
 
-def follow_majority(smt: SmtBuilder, switch: int, weight: Any, bulbs: int) -> None:
+@encoding("berlekamp", "bitvector-prefix", kind="z3", engine="z3:strategy=linear")
+def bitvector_prefix(
+    puzzle: Berlekamp, smt: SmtBuilder, symmetry_breaking: bool = True, block: int = 0
+) -> Switches:
     import z3
 
-    with smt.group("a column's switch follows its majority"):
-        smt.require(z3.Implies(z3.UGT(weight, bulbs // 2), smt.term(switch)))
-        smt.require(z3.Implies(z3.ULT(weight, (bulbs + 1) // 2), smt.term(-switch)))
+    circle = Circle(puzzle, block)
+    smt.expect(_CLAUSES_PER_BULB * circle.n * (circle.m + len(circle.blocks) ** 2))
+    smt.logic = "QF_BV"
+    switches = switch_variables(puzzle, smt, symmetry_breaking=False)
+    rows, columns, lines = sides(puzzle, switches)
+    one, zero = z3.BitVecVal(1, 1), z3.BitVecVal(0, 1)
+    bulb = [(z3.If(smt.term(x), one, zero), z3.If(smt.term(x), zero, one)) for x in rows]
+    by_block = {
+        places.start: [_total([bulb[r][line[r]] for r in circle.rows(places)], 1) for line in lines]
+        for places in circle.blocks
+    }
+
+    def prefixes(blocks: Sequence[range]) -> Iterator[tuple[range, list[Any]]]:
+        """Each with its columns' lit bulbs."""
+        lit: list[Any] = []
+        for places in blocks:
+            prefix, own = range(blocks[0].start, places.stop), by_block[places.start % circle.m]
+            lit = [_plus(*pair, len(prefix)) for pair in zip(lit, own, strict=False)] or own
+            yield prefix, lit
+
+    def bounded_cost(prefix: range, lit: list[Any]) -> Any:
+        pressed = [bulb[r][0] for r in circle.rows(prefix)]
+        return _bounded_cost(smt, circle, prefix, lit, pressed)
+
+    *_, (whole, weights) = prefixes(circle.blocks)
+    cost, left_lit = bounded_cost(whole, weights), _left_lit(puzzle, smt, columns, weights)
+    smt.minimise_term(cost if puzzle.presses is None else left_lit)
+    for blocks in circle.rotations():
+        with circle.part(smt, rows, blocks[0].start, symmetry_breaking):
+            for prefix, lit in prefixes(blocks[:-1]):
+                bounded_cost(prefix, lit)
+    return switches
 
 
-def minority(weight: Any, bulbs: int) -> Any:
+def _left_lit(puzzle: Berlekamp, smt: SmtBuilder, switches: range, weights: list[Any]) -> Any:
+    """What the columns' switches leave, where the rows have left `weights` bulbs lit."""
     import z3
 
-    return z3.If(z3.UGT(weight, bulbs // 2), bulbs - weight, weight)
+    m = min(puzzle.shape)
+    columns = list(zip(map(smt.term, switches), weights, strict=True))
+    if puzzle.presses is None:
+        with smt.group("a column's switch follows its majority"):
+            for on, w in columns:
+                smt.require(z3.Implies(z3.UGT(w, m // 2), on))
+                smt.require(z3.Implies(z3.ULT(w, (m + 1) // 2), z3.Not(on)))
+        return _total([_column_cost(w, m, 0) for w in weights], m // 2)
+    level = z3.BitVec("level", weights[0].size())
+    with smt.group("the pressed columns are the most lit", redundant=True):
+        smt.require(*(z3.If(on, z3.UGE(w, level), z3.ULE(w, level)) for on, w in columns))
+    return _total([z3.If(on, m - w, w) for on, w in columns], m)
+
+
+def _column_cost(w: Any, d: int, charge: int) -> Any:
+    """min(w, d - w + charge), where w has the bits to hold d."""
+    import z3
+
+    return w if charge >= d else z3.If(z3.UGT(w, (d + charge) // 2), d + charge - w, w)
+
+
+def _bounded_cost(
+    smt: SmtBuilder, circle: Circle, prefix: range, lit: list[Any], pressed: list[Any]
+) -> Any:
+    import z3
+
+    d, charges, highest = len(prefix), circle.column_charges(prefix), circle.highest_cost(prefix)
+    costs = [_column_cost(w, d, e) for w, e in zip(lit, charges, strict=True)]
+    term = _total(costs, (d + max(charges)) // 2)
+    if circle.charge:
+        term = _plus(term, _widened(_total(pressed, 1), highest) * circle.charge, highest)
+    # Under a name, the sum becomes clauses once, and not again with each bound.
+    cost = z3.BitVec(f"cost_{prefix.start}_{d}", term.size())
+    is_objective = d == circle.m and circle.puzzle.presses is None
+    group = "the cost is counted" if is_objective else "the cost of a prefix is counted"
+    with smt.group(group, redundant=not is_objective):
+        smt.require(cost == term)
+
+    def keep_to_its_share(smt: SmtBuilder, bound: int) -> None:
+        if (most := circle.share(prefix, bound)) < highest:  # a greater one might wrap
+            smt.require(z3.ULE(cost, most) if most >= 0 else False)
+
+    with smt.group("a prefix costs at most its share", redundant=True):
+        smt.on_bound(keep_to_its_share)
+    return cost
 
 
 def _number(bulbs: Sequence[int]) -> int:
@@ -90,16 +169,24 @@ def _vector_of(smt: SmtBuilder, switches: range) -> Any:
 def _weight(vector: Any) -> Any:
     import z3
 
-    return total([z3.Extract(bit, bit, vector) for bit in range(vector.size())], 1)
+    return _total([z3.Extract(bit, bit, vector) for bit in range(vector.size())], 1)
 
 
-def total(terms: Sequence[Any], largest: int) -> Any:
+def _total(terms: Sequence[Any], largest: int) -> Any:
     """The sum of unsigned terms, none of which exceeds `largest`."""
-    import z3
-
     if len(terms) == 1:
         return terms[0]
-    halves = total(terms[: len(terms) // 2], largest), total(terms[len(terms) // 2 :], largest)
-    bits = max((len(terms) * largest).bit_length(), *(half.size() for half in halves))
-    left, right = (z3.ZeroExt(bits - half.size(), half) for half in halves)
-    return left + right
+    halves = terms[: len(terms) // 2], terms[len(terms) // 2 :]
+    return _plus(_total(halves[0], largest), _total(halves[1], largest), len(terms) * largest)
+
+
+def _plus(a: Any, b: Any, most: int) -> Any:
+    """The sum must not exceed `most`."""
+    most = max(most, 2 ** max(a.size(), b.size()) - 1)
+    return _widened(a, most) + _widened(b, most)
+
+
+def _widened(term: Any, most: int) -> Any:
+    import z3
+
+    return z3.ZeroExt(max(0, most.bit_length() - term.size()), term)

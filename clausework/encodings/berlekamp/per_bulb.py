@@ -1,21 +1,32 @@
-"""CNF with a variable for each bulb.
+"""A variable for each bulb: `per-bulb` in CNF, and `pseudo-boolean` for Z3.
 
 Variables:
     row[r], column[c]    the switch is on
     lit[r,c]             the bulb is lit in the end
 
-Clauses, 4 m n of them:
+Constraints, as 4 m n clauses or as m n terms of Z3:
     lit[r,c] = start[r,c] XOR row[r] XOR column[c]
 
-The objective is the sum of all `lit`. The switches determine them.
+The objective is the sum of all `lit`. The switches determine them. Z3 bounds that sum, like the
+number of presses, with its native cardinality constraint, and `Optimize` takes it as soft
+constraints.
 """
 
+from __future__ import annotations
+
 from itertools import product
+from typing import TYPE_CHECKING
 
 from clausework.encodings.berlekamp.switches import Switches, switch_variables
 from clausework.encodings.builder import Builder
 from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.berlekamp import Berlekamp
+
+if TYPE_CHECKING:
+    from clausework.encodings.smt import SmtBuilder
+
+#: A Z3 term and its Python wrapper take the memory of about this many clauses.
+_CLAUSES_PER_BULB = 40
 
 
 @encoding("berlekamp", "per-bulb")
@@ -31,4 +42,20 @@ def per_bulb(puzzle: Berlekamp, cnf: Builder, symmetry_breaking: bool = True) ->
             cnf.extend([[-row, -column, -changed], [row, column, -changed]])
             cnf.extend([[-row, column, changed], [row, -column, changed]])
     cnf.minimise(lit.values())
+    return switches
+
+
+@encoding("berlekamp", "pseudo-boolean", kind="z3")
+def pseudo_boolean(puzzle: Berlekamp, smt: SmtBuilder, symmetry_breaking: bool = True) -> Switches:
+    import z3
+
+    m, n = puzzle.shape
+    smt.expect(_CLAUSES_PER_BULB * m * n)
+    switches = switch_variables(puzzle, smt, symmetry_breaking)
+    lit = smt.variables("lit", product(range(m), range(n)))
+    with smt.group("a bulb is its start XOR its two switches"):
+        for (r, c), bulb in lit.items():
+            changed = z3.Xor(smt.term(switches.rows[r]), smt.term(switches.columns[c]))
+            smt.require(smt.term(-bulb if puzzle.board[r][c] else bulb) == changed)
+    smt.minimise(lit.values())
     return switches

@@ -1,91 +1,227 @@
-"""`row-switches`, with bounds on the cost of the first rows; for free presses. See `rotations`.
+"""`per-bulb`, with bounds on the cost of the first rows. See `rotations`.
 
 Variables:
-    row[r], column[c]    the switch is on
-    costs[c,t]           min(w, m - w) >= t, for t = 1..m/2, where the rows leave w bulbs lit
-    part[from row[r]]    the rotation that starts there meets the bounds
-    anonymous ones       w in unary for each block and prefix; each cost(d) in binary
+    row[r], column[c], lit[r,c]    those of `per-bulb`, whose objective it has
+    part[from row[r]]              the rotation that starts there meets the bounds
+    more[c,t]                      with k presses: the rows leave w > t bulbs of the column lit
+    anonymous ones                 w in unary for each prefix; each cost(d) in binary
 
-Clauses, O(m^2) a column for the whole and for each rotation:
-    those of `row-switches`, with totalizers that add up the blocks
-    in each rotation, a totalizer a column that takes in block after block
-    for the whole and for each prefix, binary adders over the columns' minorities
-    for a bound U: cost(d) <= U d / m
+Clauses, O(m^2) a column for each rotation, which takes its rows in steps of two:
+    for each setting of a step's switches, adders that give the next cost(d)
+    w after a step, from w before its block and the lit bulbs since
+    for a bound U: no setting is chosen that ends a block above its share
+    with free presses, a column's switch follows its majority
+and once, with k presses, O(m n^2):
+    the pressed columns are the most lit
+    for a bound U: the sorted board has at most U bulbs lit
 
-The rows are to be decided in the rotation's order. A prefix is then known when its bound is tested,
-so adders do as much as totalizers, which are larger. The row switches determine every variable of
-their part but the switch of a column with w = m/2.
+The rows are to be decided in the rotation's order, and the clauses are made to propagate little
+then. What a step adds to a column's cost depends only on which side of its middle w lies, so the
+adders take about one literal for two columns. They do not wait for the step's switches, so one
+conflict refutes all four settings. All of w is carried on only when a block has met its bound.
+
+With free presses, the row switches determine every variable of their part.
 """
 
 from collections.abc import Sequence
+from functools import cache, partial
+from itertools import pairwise, product
 
-from clausework.encodings.berlekamp.columns import column_costs, define_minority, unary_sum
-from clausework.encodings.berlekamp.rotations import blocks_of, rotation, rotations, share
-from clausework.encodings.berlekamp.switches import Switches, sides, switch_variables
+from clausework.encodings.berlekamp.per_bulb import per_bulb
+from clausework.encodings.berlekamp.rotations import Circle
+from clausework.encodings.berlekamp.row_switches import follow_majority, press_the_most_lit
+from clausework.encodings.berlekamp.sums import Term, binary_sum, keep_within, unary_sum
+from clausework.encodings.berlekamp.switches import Sides, Switches, sides
 from clausework.encodings.builder import Builder
-from clausework.encodings.counters import adders
 from clausework.encodings.known_encodings import encoding
 from clausework.puzzles.berlekamp import Berlekamp
+
+#: Each row more halves the conflicts, but doubles the adders of a step.
+_ROWS_PER_STEP = 2
+
+Bits = tuple[int, ...]
+#: For each way to set a step's switches, the literal that says that it is chosen.
+Settings = dict[Bits, int]
+#: For each such literal, the cost after the step, in binary.
+Totals = dict[int, list[Term]]
 
 
 @encoding("berlekamp", "prefix-bounds", engine="cadical195:branching=declared")
 def prefix_bounds(
     puzzle: Berlekamp, cnf: Builder, symmetry_breaking: bool = True, block: int = 0
 ) -> Switches:
-    switches = switch_variables(puzzle, cnf, symmetry_breaking=False)
-    rows, columns, lines = sides(puzzle, switches)
-    m, blocks = len(rows), blocks_of(range(len(rows)), block)
-    clauses = len(columns) * len(blocks) * m * (m + 3 * len(blocks) + 20)
-    cnf.expect(clauses, literals=4 * clauses, variables=clauses // 8)
-    with cnf.group("a column's lit bulbs are counted"):
-        bulbs = [[[-x if lit else x] for x, lit in zip(rows, line, strict=True)] for line in lines]
-        by_block = [[unary_sum(cnf, [own[r] for r in part]) for part in blocks] for own in bulbs]
-        totals = [unary_sum(cnf, own) for own in by_block]
-    costs = [column_costs(cnf, c, columns[c], lit) for c, lit in enumerate(totals)]
-    cnf.minimise(cost for own in costs for cost in own)
-    _bound(puzzle, cnf, costs, m)
-    for order in rotations(len(blocks)):
-        with rotation(cnf, [rows[r] for b in order for r in blocks[b]], symmetry_breaking):
-            prefixes: list[list[int]] = []
-            for b in order[:-1]:
-                prefixes = _extended(cnf, prefixes, [own[b] for own in by_block])
-                _bound(puzzle, cnf, _minorities(cnf, prefixes), len(prefixes[0]))
+    circle = Circle(puzzle, block)
+    m, n = sorted(puzzle.shape)
+    clauses = m * n * (len(circle.blocks) * (m + 20) + (0 if puzzle.presses is None else 2 * n))
+    cnf.expect(clauses, literals=3 * clauses, variables=clauses // 6)
+    switches: Switches = per_bulb(puzzle, cnf, symmetry_breaking=False)
+    rows, columns, _ = side = sides(puzzle, switches)
+    levels = range(0 if puzzle.presses is None else m)
+    more = [cnf.block("more", [(c, t) for t in levels]) for c in range(n)]
+    for blocks in circle.rotations():
+        with circle.part(cnf, rows, blocks[0].start, symmetry_breaking):
+            with cnf.group("the cost of a prefix is counted", redundant=True):
+                counts = _bound_prefixes(cnf, circle, rows, blocks)
+                for c, t in product(range(n), levels):
+                    own = counts[c].more_than(t)
+                    cnf.extend([[-more[c][t], own], [more[c][t], -own]])
+            if puzzle.presses is None:
+                with cnf.group("a column's switch follows its majority", redundant=True):
+                    for column, count in zip(columns, counts, strict=True):
+                        follow_majority(cnf, column, count.more_than, m)
+    if puzzle.presses is not None:
+        press_the_most_lit(cnf, columns, more)
+        _bound_sorted_board(puzzle, cnf, side, more)
     return switches
 
 
-def _extended(cnf: Builder, prefixes: list[list[int]], block: list[list[int]]) -> list[list[int]]:
-    with cnf.group("the cost of a prefix is counted", redundant=True):
-        return [unary_sum(cnf, pair) for pair in zip(prefixes, block, strict=False)] or block
+class _Count:
+    """A column's lit bulbs in d rows, in unary. A literal is made when it is first asked for."""
+
+    def __init__(self, cnf: Builder, earlier: "_Count | None", added: Sequence[int]) -> None:
+        """`added[v]` holds when there are v more than `earlier`, which is None for no rows."""
+        self._cnf, self._earlier, self._added = cnf, earlier, added
+        self.d: int = (earlier.d if earlier else 0) + len(added) - 1
+        self._literals: dict[int, int] = {}
+
+    def more_than(self, t: int) -> int:
+        if t not in self._literals:
+            self._literals[t] = x = self._cnf.variable()
+            clauses = []
+            for v, case in enumerate(self._added):
+                if self._earlier and 0 <= t - v < self._earlier.d:
+                    before = self._earlier.more_than(t - v)
+                    clauses += [[-case, x, -before], [-case, -x, before]]
+                else:
+                    clauses.append([-case, x if t < v else -x])
+            self._cnf.extend(clauses)
+        return self._literals[t]
 
 
-def _minorities(cnf: Builder, prefixes: list[list[int]]) -> list[list[int]]:
-    minorities = [[cnf.variable() for _ in range(len(lit) // 2)] for lit in prefixes]
-    with cnf.group("the cost of a prefix is counted", redundant=True):
-        for minority, lit in zip(minorities, prefixes, strict=True):
-            define_minority(cnf, minority, lit)
-    return minorities
+def _bound_prefixes(
+    cnf: Builder, circle: Circle, switches: Sequence[int], blocks: Sequence[range]
+) -> list[_Count]:
+    """The clauses of one rotation. Gives each column's lit bulbs in all the rows."""
+    counts = [_Count(cnf, None, [cnf.true])] * circle.n
+    cost: list[Term] = []
+    for block in blocks:
+        before_block = counts
+        # Columns that start with the same bulbs in the block share these literals.
+        lit_in_block: dict[Bits, list[int]] = {(): [cnf.true]}
+        for start in block[::_ROWS_PER_STEP]:
+            step = range(start, min(start + _ROWS_PER_STEP, block.stop))
+            prefix = range(blocks[0].start, step.stop)
+            settings = _settings(cnf, [switches[r] for r in circle.rows(step)])
+            totals = _costs_after(cnf, circle, prefix, step, settings, counts, cost)
+            cost = _chosen_total(cnf, totals)
+            bulbs, done = circle.bulbs(range(block.start, step.stop)), start - block.start
+            lit_in_block = {
+                own: _lit_after(cnf, lit_in_block[own[:done]], own[done:], settings)
+                for own in dict.fromkeys(bulbs)
+            }
+            counts = [
+                _Count(cnf, earlier, lit_in_block[own])
+                for earlier, own in zip(before_block, bulbs, strict=True)
+            ]
+        with cnf.group("a prefix costs at most its share", redundant=True):
+            cnf.on_bound(partial(_keep_to_share, circle, prefix, totals))
+    return counts
 
 
-def _bound(puzzle: Berlekamp, cnf: Builder, minorities: list[list[int]], d: int) -> None:
-    if d == 1:  # a single row costs nothing
-        return
-    with cnf.group("the cost of a prefix is counted", redundant=True):
-        within = adders(cnf, [term for unary in minorities for term in _binary(cnf, unary)])
-
-    def keep_to_its_share(cnf: Builder, bound: int) -> None:
-        most = share(puzzle, d, bound)
-        cnf.add([within(cnf, most)] if most >= 0 else [])
-
-    with cnf.group("a prefix costs at most its share", redundant=True):
-        cnf.on_bound(keep_to_its_share)
+def _settings(cnf: Builder, switches: Sequence[int]) -> Settings:
+    settings = {
+        setting: cnf.all_of(x if on else -x for x, on in zip(switches, setting, strict=True))
+        for setting in product((0, 1), repeat=len(switches))
+    }
+    cnf.add(settings.values())  # so that refuting them all takes no decision
+    return settings
 
 
-def _binary(cnf: Builder, unary: Sequence[int]) -> list[tuple[int, int]]:
-    """The digits, each with its weight. A digit has one value on a whole run of numbers."""
-    digits = []
-    for weight in (2**place for place in range(len(unary).bit_length())):
-        digits.append((digit := cnf.variable(), weight))
-        for low in range(0, len(unary) + 1, weight):
-            outside = [*([-unary[low - 1]] if low else []), *unary[low + weight - 1 : low + weight]]
-            cnf.add([*outside, digit if low & weight else -digit])
+def _costs_after(
+    cnf: Builder,
+    circle: Circle,
+    prefix: range,
+    step: range,
+    settings: Settings,
+    counts: Sequence[_Count],
+    cost: Sequence[Term],
+) -> Totals:
+    """The prefix ends with the step. `counts` and `cost` are those of the rows before that."""
+    before, after = circle.column_costs(prefix[: -len(step)]), circle.column_costs(prefix)
+    columns = list(zip(counts, before, after, circle.bulbs(step), strict=True))
+    totals, highest = {}, circle.highest_cost(prefix)
+    for setting, chosen in settings.items():
+        certain, terms = circle.charge * sum(setting), []
+        for count, old, new, bulbs in columns:
+            least, changes = _increase(old, new, _lit(bulbs, setting))
+            certain += least
+            for t, change in changes:
+                above = count.more_than(t)
+                terms.append((above, change) if change > 0 else (-above, -change))
+        totals[chosen] = binary_sum(cnf, [*terms, (cnf.true, certain), *cost], highest)
+    return totals
+
+
+@cache
+def _lit(bulbs: Bits, setting: Bits) -> int:
+    return sum(bulb ^ on for bulb, on in zip(bulbs, setting, strict=True))
+
+
+@cache
+def _increase(
+    old: tuple[int, ...], new: tuple[int, ...], lit: int
+) -> tuple[int, list[tuple[int, int]]]:
+    """What a column's cost gains with a step that has `lit` bulbs lit, as a function of w.
+
+    That is monotone. Gives its least value, and how it changes wherever w passes a t.
+    """
+    by_w = [new[w + lit] - cost for w, cost in enumerate(old)]
+    return min(by_w), [(t, b - a) for t, (a, b) in enumerate(pairwise(by_w)) if a != b]
+
+
+def _chosen_total(cnf: Builder, totals: Totals) -> list[Term]:
+    weights = sorted({weight for total in totals.values() for _, weight in total})
+    digits = [(cnf.variable(), weight) for weight in weights]
+    for chosen, total in totals.items():
+        own = {weight: x for x, weight in total}
+        for digit, weight in digits:
+            x = own.get(weight, -cnf.true)
+            cnf.extend([[-chosen, digit, -x], [-chosen, -digit, x]])
     return digits
+
+
+def _lit_after(cnf: Builder, earlier: Sequence[int], bulbs: Bits, settings: Settings) -> list[int]:
+    """A literal for each number of lit bulbs. None holds until all the step's switches are set."""
+    cases = [cnf.variable() for _ in range(len(earlier) + len(bulbs))]
+    for (v, case), (setting, chosen) in product(enumerate(earlier), settings.items()):
+        cnf.add([-case, -chosen, cases[v + _lit(bulbs, setting)]])
+    cnf.at_most_one(cases)
+    return cases
+
+
+def _keep_to_share(circle: Circle, prefix: range, totals: Totals, cnf: Builder, bound: int) -> None:
+    share = circle.share(prefix, bound)
+    for chosen, total in totals.items():
+        keep_within(cnf, total, share, unless=[-chosen])
+
+
+def _bound_sorted_board(
+    puzzle: Berlekamp, cnf: Builder, side: Sides, more: Sequence[Sequence[int]]
+) -> None:
+    """Sort the bulbs of each column, then those of each row, and press the first p columns.
+
+    That leaves as many lit as pressing the p most lit columns. So once the rows are set, each p is
+    refuted by propagation, and no choice among equally lit columns needs to be tried.
+    """
+    with cnf.group("the sorted board is counted", redundant=True):
+        pressed = unary_sum(cnf, [[x] for x in side.following])
+        in_all = unary_sum(cnf, [pressed, unary_sum(cnf, [[x] for x in side.deciding])])
+        for s, (reached, passed) in enumerate(pairwise([cnf.true, *in_all, -cnf.true])):
+            if not puzzle.allows(s):
+                cnf.add([-reached, passed])
+        rows = [unary_sum(cnf, [[x] for x in level]) for level in zip(*more, strict=True)]
+        lit = [(x, 1) for row in rows for x in map(cnf.xor, row, pressed)]
+        cost = binary_sum(cnf, lit, len(lit))
+    cnf.branch([*reversed(pressed), *side.following])
+    with cnf.group("the sorted board is within the bound", redundant=True):
+        cnf.on_bound(lambda cnf, bound: keep_within(cnf, cost, bound))

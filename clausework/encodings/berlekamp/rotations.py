@@ -1,20 +1,29 @@
 """The cycle lemma, as the parts of a formula. The m rows are those of the shorter side.
 
-Cut the rows into blocks, and let cost(d) be the sum over the columns of min(w, d - w), where w is
-a column's lit bulbs in the first d rows. If a switching leaves at most U bulbs lit, then in one of
-the cyclic rotations of the blocks, cost(d) <= U d / m at the end of every block.
+Put the rows in a circle and cut it into blocks. Let cost(d) be the sum over the columns of
+min(w, d - w), where w is a column's lit bulbs in the first d rows. If a switching leaves at most U
+bulbs lit, then in one of the rotations of the blocks, cost(d) <= U d / m at the end of every block.
 
 For let the switching leave L <= U lit, and follow the lit bulbs of the first d rows less L d / m
 from block to block. That returns to 0, so if the rotation starts where it is greatest, it is never
 positive. The choice does not depend on U, and cost(d) is at most those lit bulbs.
+
+With k presses, let each pressed switch cost a charge of q on top of the lit bulbs (a Lagrangian
+relaxation). A row pays for its own switch, and a column's charge is dealt out among the rows in
+whole units. The same argument then holds with U + q k for U: a column of a prefix that has e of its
+units costs min(w, d - w + e), and a pressed row costs q. Any order and any q >= 0 are right.
 """
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
+from functools import cached_property
+from itertools import count, pairwise
+from math import erfc, sqrt
+from operator import xor
 
+from clausework.encodings.berlekamp.switches import lines_of
 from clausework.encodings.builder import Builder
-from clausework.puzzles.berlekamp import Berlekamp
+from clausework.puzzles.berlekamp.model import Berlekamp, Board
 from clausework.puzzles.validation import whole_number
 
 #: Shorter blocks prune sooner, but each is one more rotation to refute.
@@ -23,37 +32,125 @@ _ROWS_PER_BLOCK = 4
 _FEWEST_BLOCKS, _MOST_BLOCKS = 3, 8
 
 
-def blocks_of(rows: Sequence[int], block: int) -> list[Sequence[int]]:
-    """Nearly equal ones of at most `block` rows; 0 chooses that by the number of rows."""
-    m = len(rows)
+class Circle:
+    """A board's rows in blocks of at most `block`, or of a size to suit the board if that is 0.
+
+    A run of rows is a range of places on the circle, which go on beyond m where it wraps around.
+    """
+
+    def __init__(self, puzzle: Berlekamp, block: int) -> None:
+        self.puzzle = puzzle
+        self.m, self.n = sorted(puzzle.shape)
+        self.blocks = _blocks(self.m, block)
+        self.charge = _charge_per_press(puzzle)
+
+    @cached_property
+    def _columns(self) -> Board:
+        return lines_of(self.puzzle)
+
+    @cached_property
+    def _order(self) -> list[int]:
+        return _alike_rows_apart(list(zip(*self._columns, strict=True)))
+
+    def rotations(self) -> list[list[range]]:
+        """Each as its blocks, in order."""
+        twice = self.blocks + [range(b.start + self.m, b.stop + self.m) for b in self.blocks]
+        return [twice[first : first + len(self.blocks)] for first in range(len(self.blocks))]
+
+    def rows(self, places: range) -> list[int]:
+        return [self._order[place % self.m] for place in places]
+
+    def bulbs(self, places: range) -> list[tuple[int, ...]]:
+        """Those that each column starts with in these rows."""
+        rows = self.rows(places)
+        return [tuple(column[r] for r in rows) for column in self._columns]
+
+    def column_charges(self, places: range) -> list[int]:
+        """Each column's units in these rows. They lie evenly spaced, and staggered by column."""
+        first, last = places.start * self.charge, places.stop * self.charge
+        offsets = (c * self.m // self.n for c in range(self.n))
+        return [(last + offset) // self.m - (first + offset) // self.m for offset in offsets]
+
+    def column_costs(self, places: range) -> list[tuple[int, ...]]:
+        """What each column costs in these rows, for each w."""
+        d, charges = len(places), self.column_charges(places)
+        by_charge = {e: tuple(min(w, d - w + e) for w in range(d + 1)) for e in set(charges)}
+        return [by_charge[e] for e in charges]
+
+    def highest_cost(self, places: range) -> int:
+        return len(places) * self.charge + sum(map(max, self.column_costs(places)))
+
+    def share(self, places: range, bound: int) -> int:
+        """The most that a prefix may cost. If both sides are even, no switch changes the parity."""
+        puzzle = self.puzzle
+        if puzzle.height % 2 == puzzle.width % 2 == 0:
+            bound -= (bound - sum(map(sum, puzzle.board))) % 2
+        return (bound + self.charge * (puzzle.presses or 0)) * len(places) // self.m
+
+    @contextmanager
+    def part(
+        self, cnf: Builder, switches: Sequence[int], first: int, symmetry_breaking: bool
+    ) -> Iterator[None]:
+        """The part that takes the rows' switches in the circle's order, from that place.
+
+        With free presses it fixes its own first switch: a later one would not halve the search
+        before it.
+        """
+        ordered = [switches[r] for r in self.rows(range(first, first + self.m))]
+        with cnf.part(f"from {cnf.name_of(ordered[0])}"):
+            # Where all parts are searched at once, no bound holds until one of them is chosen.
+            cnf.branch([*cnf.named("part").values(), *(-switch for switch in ordered)])
+            if symmetry_breaking and self.puzzle.presses is None:
+                cnf.breaks_symmetry("complement")
+                with cnf.group("one switch stays off", redundant=True):
+                    cnf.add([-ordered[0]])
+            yield
+
+
+def _blocks(m: int, block: int) -> list[range]:
+    """Nearly equal ones."""
     if whole_number(block, "block", 0) == 0:
         block = max(min(_ROWS_PER_BLOCK, m // _FEWEST_BLOCKS), -(-m // _MOST_BLOCKS))
-    count = -(-m // block)
-    return [rows[start:end] for start, end in pairwise(m * i // count for i in range(count + 1))]
+    number = -(-m // block)
+    return [range(*ends) for ends in pairwise(m * i // number for i in range(number + 1))]
 
 
-def share(puzzle: Berlekamp, d: int, bound: int) -> int:
-    """The most that d rows may cost. Where both sides are even, no switch changes the parity."""
-    if puzzle.height % 2 == puzzle.width % 2 == 0:
-        bound -= (bound - sum(map(sum, puzzle.board))) % 2
-    return bound * d // min(puzzle.shape)
+def _alike_rows_apart(rows: Board) -> list[int]:
+    """An order in which each row is the one least correlated with the half circle before it.
 
-
-def rotations(count: int) -> list[list[int]]:
-    """Each as the order in which it takes that many blocks."""
-    return [[(first + step) % count for step in range(count)] for first in range(count)]
-
-
-@contextmanager
-def rotation(cnf: Builder, switches: Sequence[int], symmetry_breaking: bool) -> Iterator[None]:
-    """The part that takes the rows' switches in this order.
-
-    It fixes its own first switch: one that comes late would not halve the search before it.
+    The closer to orthogonal the rows of a prefix are, the less its cost depends on their switches,
+    and so the fewer of its switchings are cheap enough to go on.
     """
-    with cnf.part(f"from {cnf.name_of(switches[0])}"):
-        cnf.branch(switches)
-        if symmetry_breaking:
-            cnf.breaks_symmetry("complement")
-            with cnf.group("one switch stays off", redundant=True):
-                cnf.add([-switches[0]])
-        yield
+    m, n = len(rows), len(rows[0])
+    alike = [[(n - 2 * sum(map(xor, a, b))) ** 2 for b in rows] for a in rows]
+    usual = [sum(own) - n * n for own in alike]
+    order: list[int] = []
+
+    def crowding(r: int) -> int:
+        distances = (min(t, m - t) for t in range(len(order), 0, -1))
+        excess = ((m - 1) * alike[r][other] - usual[r] for other in order)
+        return sum((m - 2 * t) * x for t, x in zip(distances, excess, strict=True))
+
+    while len(order) < m:
+        order.append(min((r for r in range(m) if r not in order), key=crowding))
+    return order
+
+
+def _charge_per_press(puzzle: Berlekamp) -> int:
+    """An estimate of the bulbs that one more press would put out, which is the charge to aim for.
+
+    It is the gain that k lines of a random board of this size exceed, or that k parallel lines of
+    this board exceed, whichever is greater.
+    """
+    if (k := puzzle.presses) is None:
+        return 0
+    m, n = puzzle.shape
+
+    def lines_that_exceed(gain: float) -> float:
+        return (m * erfc(gain / sqrt(2 * n)) + n * erfc(gain / sqrt(2 * m))) / 2
+
+    estimates = [next(q for q in count() if lines_that_exceed(q + 0.5) <= max(k, 1))]
+    for lines in (puzzle.board, zip(*puzzle.board, strict=True)):
+        gains = sorted((2 * sum(line) - len(line) for line in lines), reverse=True)
+        estimates += gains[k : k + 1]
+    return max(estimates)

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from clausework.encodings.builder import Builder
-from clausework.errors import Unsupported
 from clausework.puzzles.berlekamp.model import Berlekamp, Board
 
 
@@ -33,8 +32,11 @@ def switch_variables(puzzle: Berlekamp, cnf: Builder, symmetry_breaking: bool) -
 
 
 def sides(puzzle: Berlekamp, switches: Switches) -> Sides:
-    if puzzle.presses is not None:
-        raise Unsupported("this encoding takes only boards whose number of presses is not fixed")
     if puzzle.height > puzzle.width:
-        return Sides(switches.columns, switches.rows, puzzle.board)
-    return Sides(switches.rows, switches.columns, list(zip(*puzzle.board, strict=True)))
+        return Sides(switches.columns, switches.rows, lines_of(puzzle))
+    return Sides(switches.rows, switches.columns, lines_of(puzzle))
+
+
+def lines_of(puzzle: Berlekamp) -> Board:
+    is_tall = puzzle.height > puzzle.width
+    return puzzle.board if is_tall else list(zip(*puzzle.board, strict=True))

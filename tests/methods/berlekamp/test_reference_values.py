@@ -59,10 +59,7 @@ def test_reference_values(method, fewest, most):
             assert run_here(puzzle, method, "count").count == boards, row
         for k, lit in enumerate(by_presses):
             outcome = run_here(puzzle.with_settings(presses=k), method, limit=1)
-            if any(name in method for name in ("row-switches", "bitvector-rows", "prefix")):
-                assert outcome.status == "unsupported"
-            else:
-                assert (outcome.status, outcome.solutions[0].lit) == ("optimal", lit), (row, k)
+            assert (outcome.status, outcome.solutions[0].lit) == ("optimal", lit), (row, k)
 
 
 def test_profiles():

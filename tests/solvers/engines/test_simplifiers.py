@@ -60,7 +60,7 @@ def _mock(put_on_path):
 )
 def test_counts_in_every_convention(family, encoding, simplifier):
     oracle = importlib.import_module(f"tests.support.oracles.{family}")
-    puzzles = [p for p in oracle.SMALL.values() if encoding != "prefix-bounds" or p.presses is None]
+    puzzles = list(oracle.SMALL.values())
     for seed, puzzle in enumerate(puzzles[:: 3 if simplifier == "pysat" else 1]):
         for convention, engine in product(puzzle.conventions, ENGINES):
             method = f"sat/{encoding}:simplifier={simplifier}/{engine}"
