@@ -9,6 +9,7 @@ from typing import Any
 
 from clausework.errors import CheckFailed, InputError, Unsupported
 from clausework.methods import tasks
+from clausework.methods.assumptions import Assumed, RulesWith, checked_assumptions
 from clausework.methods.execution import Question
 from clausework.methods.method import Method
 from clausework.methods.names import resolve
@@ -20,7 +21,7 @@ from clausework.puzzles.files.json_puzzle import parse_json
 from clausework.puzzles.files.reading import PuzzleLike
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.rules import Inspector, cost, optimises, why_unsolvable
-from clausework.puzzles.solutions import Solution
+from clausework.puzzles.solutions import Solution, plain_key
 from clausework.puzzles.validation import items, one_of
 
 AnswerLike = Outcome | Mapping[str, Any] | str | os.PathLike[str]
@@ -52,6 +53,8 @@ class Claim:
     count: int | None
     #: The name of the method that gave it, if it says so.
     method: str | None = None
+    #: It is about only the solutions that have these values.
+    assumed: Assumed = ()
 
 
 def verify_answer(
@@ -76,6 +79,7 @@ def verify_answer(
         for name, value in settings_of(claim.puzzle).items()
         if value != settings_of(puzzle)[name]
     ]
+    adopted += [", under the answer's assumptions"] * bool(claim.assumed)
     return Verification(result.valid, result.reason + "".join(adopted))
 
 
@@ -149,12 +153,17 @@ def parse_claim(puzzle: object, data: Any, convention: str | None = None) -> Cla
     if not isinstance(convention := data.get("convention", convention), str | None):
         raise InputError(f"convention must be a name, not {convention!r}")
     convention = convention_name(puzzle, convention)
-    return Claim(puzzle, status, solutions, convention, count, data.get("method"))
+    pairs = [items(pair, "assumed") for pair in items(data.get("assumed", ()), "assumed")]
+    if any(len(pair) != 2 for pair in pairs):
+        raise InputError("assumed is a list of pairs [key, value]")
+    assumed = checked_assumptions(puzzle, {plain_key(k): v for k, v in pairs}) if pairs else ()
+    return Claim(puzzle, status, solutions, convention, count, data.get("method"), assumed)
 
 
 def check_solutions(claim: Claim) -> None:
     puzzle, shown = claim.puzzle, len(claim.solutions)
     inspector, convention = Inspector(puzzle), Convention(puzzle, claim.convention)
+    inspector.rules = RulesWith(puzzle, claim.assumed)
     alike: dict[Any, list[Solution]] = {}
     for solution in claim.solutions:
         inspector.inspect(solution)
@@ -172,9 +181,12 @@ def _derive_again(claim: Claim, method: Method, settings: Mapping[str, Any]) -> 
     task, limit = "solve", 1
     if claim.count is not None:
         task, limit = ("unique", 2) if claim.count <= 1 else ("count", claim.count + (not at_least))
-    if task not in method.tasks:  # a model counter
+    if claim.assumed:  # only a list takes them
+        task = "solve"
+    elif task not in method.tasks:  # a model counter
         task = "count"
-    again = tasks.perform(Question(puzzle, method, tasks.make_request(task, limit, settings)))
+    question = Question(puzzle, method, tasks.make_request(task, limit, settings))
+    again = tasks.perform(tasks.assuming(question, dict(claim.assumed) or None))
     if claim.solutions and again.solutions:
         given, found = (cost(puzzle, side.solutions[0]) for side in (claim, again))
         if found < given:

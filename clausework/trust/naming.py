@@ -2,20 +2,20 @@
 
 from clausework.errors import InputError, unknown_name
 from clausework.methods.formula_method import FormulaMethod
-from clausework.methods.names import registered, resolve
+from clausework.methods.names import MethodLike, name_among, registered, resolve
 from clausework.registry import load_entry_points
 
 #: The clause group by which a formula asks for a second solution.
 EXCLUSION = "the first solution is excluded"
 
 
-def encoding_named(name: str, family: str) -> FormulaMethod:
+def encoding_named(given: MethodLike, family: str) -> FormulaMethod:
     """`NAME[:option=value]...`, or a method's name, which settles between `sat/` and `z3/`.
 
     >>> full_name(encoding_named("block-position:amo=ladder", "nonogram"))
     'sat/block-position:amo=ladder'
     """
-    if "/" not in name:
+    if "/" not in (name := name_among([family], given)):
         load_entry_points()
         methods = [m for m in registered(family).values() if isinstance(m, FormulaMethod)]
         kinds = {method.encoding.name: method.encoding.kind for method in reversed(methods)}

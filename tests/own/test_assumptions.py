@@ -32,6 +32,14 @@ def test_atoms_and_mistakes():
         clausework.solve(puzzle, assume=[(1, 1)], proof="proof")
 
 
+def test_verify_takes_the_answers_assumptions():
+    ring = "graphs/ring.col"
+    none = clausework.solve(ring, assume={0: 1, 1: 1})
+    assert clausework.verify(ring, none)
+    assert clausework.verify(ring, clausework.solve(ring, all=True, assume={0: 1}))
+    assert clausework.verify(ring, none.to_json() | {"assumed": [[0, 1]]}).valid is False
+
+
 def test_the_command_line():
     done = cli("solve", "example:nonogram", "--assume", "0,0=1", "--json")
     answer = json.loads(done.stdout)
@@ -59,5 +67,5 @@ def test_an_optimum_is_that_under_the_assumptions_or_is_refused(method):
     ):
         least = min(rules.cost(rules.solution(v)) for v in every if assume.items() <= v.items())
         found = clausework.solve(board, method, assume=assume)
-        if found.status != "unsupported":
+        if method == "auto" or found.status != "unsupported":
             assert (found.status, found.solutions[0].lit) == ("optimal", least)

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _CLAUSES_PER_BULB = 100
 
 
-@encoding("berlekamp", "bitvector", kind="z3")
+@encoding("berlekamp", "bitvector", kind="z3", handles=["assumptions"])
 def bitvector(puzzle: Berlekamp, smt: SmtBuilder, symmetry_breaking: bool = True) -> Switches:
     import z3
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _CLAUSES_PER_BULB = 40
 
 
-@encoding("berlekamp", "per-bulb")
+@encoding("berlekamp", "per-bulb", handles=["assumptions"])
 def per_bulb(puzzle: Berlekamp, cnf: Builder, symmetry_breaking: bool = True) -> Switches:
     m, n = puzzle.shape
     cnf.expect(4 * m * n, literals=12 * m * n, variables=m * n)
@@ -45,7 +45,7 @@ def per_bulb(puzzle: Berlekamp, cnf: Builder, symmetry_breaking: bool = True) ->
     return switches
 
 
-@encoding("berlekamp", "pseudo-boolean", kind="z3")
+@encoding("berlekamp", "pseudo-boolean", kind="z3", handles=["assumptions"])
 def pseudo_boolean(puzzle: Berlekamp, smt: SmtBuilder, symmetry_breaking: bool = True) -> Switches:
     import z3
 

@@ -12,13 +12,15 @@ from clausework.encodings.known_encodings import Encoded
 from clausework.encodings.sizes import size_of
 from clausework.encodings.whole import Whole
 from clausework.errors import CheckFailed, InputError
+from clausework.methods import tasks
 from clausework.methods.formula_method import FormulaMethod
+from clausework.methods.names import MethodLike
 from clausework.methods.outcome import Outcome, Seconds, Status
 from clausework.methods.tasks import make_job
-from clausework.puzzles import fields, rules
+from clausework.puzzles import rules
 from clausework.puzzles.families import family_of
 from clausework.puzzles.files.dimacs_writer import dimacs_clause
-from clausework.puzzles.files.reading import PuzzleLike, read
+from clausework.puzzles.files.reading import PuzzleLike
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.rules import Inspector, optimises
 from clausework.solvers.engines.solver_output import (
@@ -42,7 +44,7 @@ _NONE_IN_BOUND = f"no solution is within the formula's bound, {_ON_ITS_WORD}"
 
 def decode(
     puzzle: PuzzleLike,
-    encoding: str,
+    encoding: MethodLike,
     output: str | os.PathLike[str],
     *,
     seed: int | None = None,
@@ -55,7 +57,7 @@ def decode(
     A solution goes through the checker, which may raise `CheckFailed`. `unsolvable`, `optimal`
     and `unique` rest on the solver's word.
     """
-    puzzle = fields.with_settings(read(puzzle), **settings)
+    puzzle = tasks.posed(puzzle, settings)
     method = encoding_named(encoding, family_of(puzzle).name)
     given = method, Source.open(output), puzzle
     if seed is None and task is None:

@@ -11,13 +11,15 @@ from clausework.encodings.integers import Expression
 from clausework.encodings.known_encodings import Encoded
 from clausework.encodings.whole import Whole
 from clausework.errors import InputError, Unsupported, unknown_name
+from clausework.methods import tasks
 from clausework.methods.formula_method import FormulaMethod
+from clausework.methods.names import MethodLike
 from clausework.methods.tasks import make_job
 from clausework.puzzles import display, fields
 from clausework.puzzles.dimacs import Dimacs
 from clausework.puzzles.families import SOLUTIONS, UP_TO_SYMMETRY, family_of
 from clausework.puzzles.files.dimacs_writer import factor_comments
-from clausework.puzzles.files.reading import PuzzleLike, read
+from clausework.puzzles.files.reading import PuzzleLike
 from clausework.puzzles.files.writing import save
 from clausework.puzzles.rules import optimises
 from clausework.puzzles.validation import one_of, whole_number
@@ -72,7 +74,7 @@ class _Order:
 
 def encode(
     puzzle: PuzzleLike,
-    encoding: str,
+    encoding: MethodLike,
     out: str | os.PathLike[str] | None = None,
     *,
     to: str | None = None,
@@ -94,7 +96,7 @@ def encode(
     >>> "p cnf" in encode("example:nonogram", "block-position").text
     True
     """
-    puzzle = fields.with_settings(read(puzzle), **settings)
+    puzzle = tasks.posed(puzzle, settings)
     method = encoding_named(encoding, family_of(puzzle).name)
     if bound is not None and not optimises(puzzle):
         raise InputError(f"this {family_of(puzzle).name} puzzle has no cost to bound")
