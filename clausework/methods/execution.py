@@ -1,6 +1,6 @@
 """Answering a task with a method. This is what runs in the killable process."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import blake2b
@@ -126,7 +126,17 @@ def _distinct(convention: Convention, found: Iterable[Solution], run: Run) -> It
 
 def _digest(identity: Hashable) -> bytes:
     """Small enough to keep for millions of solutions."""
-    return blake2b(repr(identity).encode(), digest_size=16).digest()
+    text = repr(identity)
+    if "{" in text:  # equal sets can print in different orders
+        text = repr(_in_order(identity))
+    return blake2b(text.encode(), digest_size=16).digest()
+
+
+def _in_order(value: object) -> object:
+    if isinstance(value, Set | Mapping):
+        items = value.items() if isinstance(value, Mapping) else value
+        return sorted(map(repr, map(_in_order, items)))
+    return list(map(_in_order, value)) if isinstance(value, tuple | list) else value
 
 
 def _list(convention: Convention, solutions: Iterator[Solution], run: Run) -> Verdict:

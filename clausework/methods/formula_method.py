@@ -83,6 +83,7 @@ class FormulaMethod(FormulaSetup):
         solution, rules = decoder.decode(first), decoder.rules
         with run.untimed():
             rules.require(solution)
+            decoder.convention.check_images(solution)
             show_one(rules, solution, run)
             run.send(messages.CHECKED, known := factor * decoder.convention.weight(solution))
         if run.request.limit is not None and known >= run.request.limit:

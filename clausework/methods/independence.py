@@ -9,6 +9,7 @@ from types import FrameType
 from typing import Any
 
 from clausework.blame import origin
+from clausework.encodings.builder import Builder
 from clausework.encodings.known_encodings import encodings
 from clausework.errors import ClauseworkError, InputError
 from clausework.methods import tasks
@@ -16,6 +17,7 @@ from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Algorithm, Auto, Method
 from clausework.methods.names import registered, resolve
 from clausework.puzzles.families import family_of
+from clausework.user_code import is_users_path
 from clausework.worker.client import run_stoppably
 from clausework.worker.run import Run
 
@@ -53,7 +55,7 @@ def basis(method: Method, puzzle: object) -> Basis:
     own: set[Hashable] = {method.base, origin(method.encoding.function)}
     if method.preprocess:
         own |= {m.base for m in registered(family.name).values() if isinstance(m, Algorithm)}
-    return own | _encodings_called_by(method, puzzle) if method.foreign_functions else own
+    return own | _writers_called_by(method, puzzle) if method.foreign_functions else own
 
 
 def _solver_of(engine: str) -> str:
@@ -62,20 +64,27 @@ def _solver_of(engine: str) -> str:
     return _SOLVER_INSIDE.get(name, name)
 
 
-def _encodings_called_by(method: FormulaMethod, puzzle: object) -> Basis:
-    """An encoding can include another, or just call its function."""
-    places = {origin(found.function) for found in encodings(method.family)}
+def _writers_called_by(method: FormulaMethod, puzzle: object) -> Basis:
+    """An encoding can include another, call its function, or share a helper that writes clauses."""
     with suppress(ClauseworkError):
-        job = tasks.make_job(partial(_places_called, method, puzzle), method)
-        return run_stoppably(job).finished() & places
+        job = tasks.make_job(partial(writers_called, method, puzzle), method)
+        return run_stoppably(job).finished()
     return set()
 
 
-def _places_called(method: FormulaMethod, puzzle: object, run: Run) -> set[tuple[str, int]]:
-    called = set()
+def writers_called(method: FormulaMethod, puzzle: object, run: Run) -> Basis:
+    """The places of the encodings, and of the user's functions that are handed the builder."""
+    places, called, writers = {origin(e.function) for e in encodings(method.family)}, set(), set()
 
     def note(frame: FrameType, event: str, argument: Any) -> None:
-        called.add(frame.f_code)
+        if (code := frame.f_code) not in called:
+            called.add(code)
+            place = code.co_filename, code.co_firstlineno
+            writes = any(isinstance(value, Builder) for value in frame.f_locals.values())
+            is_users = not frame.f_globals.get("__name__", "").startswith("clausework.")
+            is_users &= code.co_name != "shared_clauses"  # all encodings of a family have those
+            if place in places or (writes and is_users and is_users_path(code.co_filename)):
+                writers.add(place)
 
     before = sys.gettrace()
     sys.settrace(note)
@@ -83,7 +92,7 @@ def _places_called(method: FormulaMethod, puzzle: object, run: Run) -> set[tuple
         method.encode(puzzle, run)
     finally:
         sys.settrace(before)
-    return {(code.co_filename, code.co_firstlineno) for code in called}
+    return writers
 
 
 def independent_methods(first: Basis, puzzle: object) -> Iterator[Method]:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from clausework.errors import CheckFailed, InputError, Unsupported
@@ -38,6 +38,8 @@ class Verification:
     reason: str
     #: What a certificate's proof rests on, beyond the manual's list. The reason names it too.
     trusts: list[str] = field(default_factory=list, hash=False)
+    #: The method that derived the answer again, if one confirmed it.
+    method: str | None = None
 
     def __bool__(self) -> bool:
         return self.valid is True
@@ -102,6 +104,10 @@ def _confirm(claim: Claim, named: str, settings: Mapping[str, Any]) -> Verificat
     from clausework.methods.independence import basis, basis_of_name, independent_methods
 
     puzzle = claim.puzzle
+    if not isinstance(claim.method, str):  # of two independent methods, one is not its source
+        if not (once := _confirm(replace(claim, method=""), named, settings)):
+            return once
+        return _confirm(replace(claim, method=once.method), "auto", settings)
     first, method = basis_of_name(claim.method, puzzle), resolve(named, family_of(puzzle).name)
     if named != "auto" and first.isdisjoint(basis(method, puzzle)):
         return _derive_again(claim, method, settings)
@@ -200,4 +206,4 @@ def _derive_again(claim: Claim, method: Method, settings: Mapping[str, Any]) -> 
         more = "at least " if again.status in (Status.AT_LEAST, Status.MULTIPLE) else ""
         cause = f"{again.method} finds {more}{format_count(count)} solutions"
         return Verification(False, f"{cause}, not {format_count(claim.count)}")
-    return Verification(True, f"{claim.status}, as {again.method} confirms")
+    return Verification(True, f"{claim.status}, as {again.method} confirms", method=again.method)

@@ -110,7 +110,8 @@ class Convention:
     def identity(self, solution: Solution) -> Hashable:
         """It prints alike in every process."""
         kind = type(self._puzzle)
-        if has_method(kind, "canonical_form") and (self.lists_orbits or not self.symmetries):
+        groups = self.lists_orbits or has_method(kind, "shown_keys")
+        if groups and has_method(kind, "canonical_form"):
             form: Hashable = ask(self._puzzle, "canonical_form", self.rules.as_argument(solution))
             return form
         if self.lists_orbits and self.symmetries:

@@ -11,6 +11,7 @@ import reprlib
 from collections.abc import Mapping, Set
 from contextlib import suppress
 from functools import cached_property
+from itertools import starmap
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, TypeVar
 
@@ -32,6 +33,9 @@ P = TypeVar("P")
 
 #: Keys of every puzzle file. A field of such a name is written with an underscore after it.
 _FILE_KEYS = ("family", "version")
+#: The key that says, by field, what its lists were in Python. Without it they arrive as tuples.
+_TYPES = "python-types"
+_CONTAINERS = {"tuple": tuple, "list": list, "set": set, "frozenset": frozenset}
 
 
 def as_puzzle(given: Any) -> Any | None:
@@ -60,6 +64,9 @@ def to_json(puzzle: object) -> dict[str, Any]:
     """What a file holds. Raises if reading that would give another puzzle."""
     data = fields_of(puzzle)
     if not has_method(type(puzzle), "to_fields"):
+        given = {key: getattr(puzzle, p.name) for key, p in _parameters(type(puzzle)).items()}
+        if types := {key: found for key, value in given.items() if (found := _types_of(value))}:
+            data[_TYPES] = types
         _require_whole(puzzle, data)
     return data
 
@@ -98,7 +105,8 @@ def _parameters(kind: type) -> dict[str, inspect.Parameter]:
 
 
 def _arguments(family: str, kind: type, fields: Mapping[str, Any]) -> dict[str, Any]:
-    parameters, values = _parameters(kind), {}
+    parameters, values, fields = _parameters(kind), {}, dict(fields)
+    types = fields.pop(_TYPES, {})
     for key, value in fields.items():
         alike = [name for name in parameters if name.lower() == key.lower()]
         if key not in parameters and len(alike) != 1:
@@ -106,7 +114,10 @@ def _arguments(family: str, kind: type, fields: Mapping[str, Any]) -> dict[str, 
             raise InputError(unknown.cause, field=(key,))
         if (name := parameters[key if key in parameters else alike[0]].name) in values:
             raise InputError(f"the key {key!r} stands twice in one object", field=(key,))
-        values[name] = value if has_method(kind, "to_fields") else _read(value)
+        try:
+            values[name] = value if has_method(kind, "to_fields") else _read(value, types.get(key))
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise InputError(f"{_TYPES} does not fit {key}", field=(_TYPES,)) from None
     for key, parameter in parameters.items():
         if parameter.name not in values and parameter.default is parameter.empty:
             raise InputError(f"a {family} puzzle needs the key {key!r}")
@@ -130,10 +141,43 @@ def _written(value: Any) -> Any:
     )
 
 
-def _read(value: Any) -> Any:
+def _types_of(value: Any) -> dict[str, Any] | None:
+    """What `_written` loses; None if `_read` gives the same without being told.
+
+    It has the container's type under `as`, and its items' under `each` or, one by one, `items`.
+    """
+    if getattr(value, "ndim", 0):
+        return {"as": "array", "dtype": value.dtype.str, "shape": list(value.shape)}
     if isinstance(value, Mapping):
-        return {key: _read(item) for key, item in value.items()}
-    return tuple(map(_read, value)) if isinstance(value, list) else value
+        inner = {key: _types_of(item) for key, item in value.items()}
+        is_plain = list(inner) == sorted(inner) and not any(inner.values())
+        return None if is_plain else {"as": "dict", "items": list(map(list, inner.items()))}
+    kind = next((name for name, each in _CONTAINERS.items() if isinstance(value, each)), None)
+    if kind is None:
+        return None
+    if isinstance(value, Set):
+        value = sorted(value, key=lambda item: json.dumps(_written(item)))
+    if not any(items := list(map(_types_of, value))):
+        return None if kind == "tuple" else {"as": kind}
+    is_uniform = items.count(items[0]) == len(items)
+    return {"as": kind, "each": items[0]} if is_uniform else {"as": kind, "items": items}
+
+
+def _read(value: Any, types: Mapping[str, Any] | None) -> Any:
+    types = types or {}
+    if isinstance(value, Mapping):
+        inner = dict(types.get("items", ()))
+        keys = [*(key for key in inner if key in value), *value]
+        return {key: _read(value[key], inner.get(key)) for key in dict.fromkeys(keys)}
+    if not isinstance(value, list):
+        return value
+    if types.get("as") == "array":
+        import numpy
+
+        array = numpy.array(value, dtype=types["dtype"])
+        return array if array.size else array.reshape(types["shape"])
+    items = types.get("items") or [types.get("each")] * len(value)
+    return _CONTAINERS[types.get("as", "tuple")](starmap(_read, zip(value, items, strict=True)))
 
 
 def _require_whole(puzzle: object, data: Mapping[str, Any]) -> None:

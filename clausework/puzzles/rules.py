@@ -90,7 +90,7 @@ class Rules:
     @cached_property
     def _is_plain(self) -> bool:
         """Whether its solutions are sets of atoms or dictionaries of values."""
-        return not has_method(type(self.puzzle), "solution_from")
+        return issubclass(family_of(self.puzzle).solution, PlainSolution)
 
     @cached_property
     def _given_key(self) -> dict[Key, Any]:
@@ -121,7 +121,11 @@ class Rules:
         """A copy of what a solver yields, since it may fill the same buffer again."""
         if isinstance(given, Solution) and not isinstance(given, PlainSolution):
             return type(given).from_json(given.to_json())
-        if has_method(type(self.puzzle), "as_solution"):
+        if not self._is_plain:
+            if not has_method(type(self.puzzle), "as_solution"):
+                raise InputError(
+                    f"it must yield solutions of its family's class, not {given!r:.60}"
+                )
             own: Solution = ask(self.puzzle, "as_solution", given)
             return own
         if self.has_atoms:

@@ -9,6 +9,7 @@ import pytest
 
 import clausework
 from clausework import encoding, family, solver
+from clausework.puzzles.fields import digest
 from tests.support.running import cli, needs_ganak
 
 
@@ -55,6 +56,8 @@ def test_completeness_is_undecided_until_something_else_knows_a_solution(more):
     found = clausework.audit("pick", "e")
     assert (found.complete, bool(found), found.brute_forced) == (None, False, 0)
     assert "at most 16 atoms" in str(found)
+    encoding("pick", "wraps")(lambda puzzle, cnf: cnf.include("e", puzzle))
+    assert clausework.audit("pick", "e").complete is None
     solver("pick", "subsets")(subsets)
     assert clausework.audit("pick", "e").complete is False
 
@@ -78,6 +81,7 @@ def test_a_method_does_not_confirm_itself():
     assert answer.status == "unsolvable"
     encoding("pick", "calls")(lambda puzzle, cnf: broken(puzzle, cnf))
     encoding("pick", "includes")(lambda puzzle, cnf: cnf.include("e", puzzle))
+    assert clausework.verify(pick(3), {"status": "unsolvable"}).valid is None
     for method in ("auto", "sat/e", "sat/e/glucose4", "sat/calls", "sat/includes"):
         assert clausework.verify(pick(3), answer, method).valid is None, method
     solver("pick", "subsets")(subsets)
@@ -245,3 +249,52 @@ def test_what_follows_from_the_fields_is_no_hidden_state(tmp_path):
     clausework.write(Derived([(0, 1), (1, 2)]), tmp_path / "puzzle.json")
     assert json.loads((tmp_path / "puzzle.json").read_text())["edges"] == [[0, 1], [1, 2]]
     assert type(clausework.read(tmp_path / "puzzle.json")) is Derived
+
+
+def test_two_encodings_that_share_a_helper_are_one():
+    pick, core = picks(), at_most(0)
+    encoding("pick", "a")(lambda puzzle, cnf: core(puzzle, cnf))
+    encoding("pick", "b")(lambda puzzle, cnf: core(puzzle, cnf))
+    assert clausework.verify(pick(4), clausework.count(pick(4), "sat/a")).valid is None
+
+
+def test_fields_come_back_in_their_own_types(tmp_path):
+    import numpy
+
+    @family("typed")
+    @dataclass
+    class Typed:
+        value: object
+
+        def atoms(self):
+            return [0]
+
+        def fault(self, chosen):
+            return None
+
+    values = [
+        {frozenset({0, 1}), frozenset({2, 10})},
+        [[0, 1], (2, 3), {4}],
+        {"b": [1], "a": (2,)},
+        {"b": 1, "a": 2},
+        ((0, 1), (2, 3)),
+        numpy.array([[1.5, 2]], dtype="float32"),
+        numpy.zeros((0, 2), dtype=int),
+    ]
+    for value in values:
+        clausework.write(Typed(value), tmp_path / "p.json")
+        again = clausework.read(tmp_path / "p.json").value
+        assert again == value if isinstance(value, set) else repr(again) == repr(value)
+    assert digest(Typed({"a": 2, "b": 1})) != digest(Typed({"b": 1, "a": 2}))
+
+
+def test_a_canonical_form_counts_only_up_to_symmetry_and_may_be_a_set(plug):
+    form = """    def canonical_form(self, chosen):
+        return frozenset([frozenset(chosen), frozenset((r, self.n - 1 - c) for r, c in chosen)])
+
+"""
+    plug("queens", "", "    def picture(", form + "    def picture(")
+    assert clausework.count(clausework.generate("queens", n=6)).count == 4
+    plug("queens", "", "    def picture(", form + DECLARED)
+    seven = clausework.generate("queens", n=7)
+    assert clausework.count(seven, "native/backtrack", convention="up-to-symmetry").count == 20

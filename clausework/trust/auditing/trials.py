@@ -13,6 +13,8 @@ from random import Random
 from typing import Any, NamedTuple
 
 from clausework.errors import ClauseworkError, Undecided, Unsupported
+from clausework.methods.formula_method import FormulaMethod
+from clausework.methods.independence import writers_called
 from clausework.methods.method import Method
 from clausework.methods.names import registered
 from clausework.puzzles.conventions import Convention
@@ -91,11 +93,20 @@ class Trials:
             self._solved.append(case)
         return case
 
+    def _shares_the_encoding(self, rival: Method, puzzle: Any) -> bool:
+        if not (isinstance(rival, FormulaMethod) and isinstance(self._subject, FormulaMethod)):
+            return False
+        with suppress(Unsupported):
+            ours, theirs = (writers_called(each, puzzle, Run()) for each in (self._subject, rival))
+            return not ours.isdisjoint(theirs)
+        return False
+
     def _solved_by_methods(self, puzzle: Any) -> Case:
         convention, found = Convention(puzzle), list[Solution]()
         for method in list(self._rivals):
             try:
-                found += _found_by(method, convention.rules)
+                if not self._shares_the_encoding(method, puzzle):
+                    found += _found_by(method, convention.rules)
             except ClauseworkError as error:
                 self._rivals.remove(method)
                 message = "the audit does without %s: %s"
