@@ -9,6 +9,9 @@ the cover is found in the same way; the functions themselves are found by a heur
 
 Sets of rows and of stalls are the bits of an integer. A *cube* is a partial assignment as a number
 in base 3, in which the digit 2 leaves a variable open.
+
+Certificates with `table=minimal` rest on the very clauses that this finds, and so on how it counts
+its work. A test pins them.
 """
 
 import re

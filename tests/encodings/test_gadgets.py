@@ -1,5 +1,6 @@
 """Gadgets against brute force and the published sizes (Brain et al., VMCAI 2016)."""
 
+import hashlib
 from itertools import combinations, count, product
 from random import Random
 
@@ -202,3 +203,11 @@ def test_ctrl_c_keeps_the_best_so_far(monkeypatch):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(InputError, match=message):
         gadget(**{"n": 2, "relation": any} | arguments)
+
+
+def test_the_search_finds_the_same_clauses_in_every_release():
+    """Stored certificates with `table=minimal` rest on them."""
+    rows = rows_of(7, lambda x: number(x) ** 3 % 11 < 2)
+    relations = [(7, rows.__contains__), (8, bit_count), (6, lambda x: sum(x) <= 1)]
+    found = [gadget(n, relation, 2, effort=0.01).clauses for n, relation in relations]
+    assert hashlib.sha256(repr(found).encode()).hexdigest()[:8] == "3b9d1b0e"
