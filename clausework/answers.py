@@ -133,4 +133,4 @@ def verify(
 
     puzzle = tasks.posed(puzzle, settings)
     request = tasks.make_request("solve", None, settings)
-    return verify_certificate(puzzle, Path(answer), checker, request)
+    return verify_certificate(puzzle, Path(answer), checker, request, method)

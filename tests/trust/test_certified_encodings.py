@@ -17,8 +17,6 @@ from clausework.puzzles.dimacs import Dimacs
 from clausework.puzzles.families import family_named
 from clausework.solvers.engines.proofs import installed_checkers
 from clausework.trust.certificates import proving
-from clausework.trust.certificates.checking import verify_certificate
-from clausework.worker.run import Request
 from tests.support.oracles import dimacs
 from tests.support.running import cli, cli_json
 from tests.trust.test_certificates import CHECKERS, STORED, forge
@@ -226,9 +224,9 @@ def test_free_text_comes_from_the_caller_or_the_plugin(paint, tmp_path):
     with pytest.raises(InputError, match="pass --method 'sat/logged:log=notes'"):
         clausework.verify(puzzle, folder)
     assert not (tmp_path / "notes").exists()
-    assert verify_certificate(puzzle, folder, None, Request(), "sat/logged:log=notes")
+    assert clausework.verify(puzzle, folder, "sat/logged:log=notes")
     with pytest.raises(InputError, match="rests on the encoding sat/logged, not sat/direct"):
-        verify_certificate(puzzle, folder, None, Request(), "sat/direct")
+        clausework.verify(puzzle, folder, "sat/direct")
 
 
 def test_an_encoding_that_cannot_be_built_again_keeps_its_answer_and_writes_nothing(
