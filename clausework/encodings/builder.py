@@ -569,7 +569,8 @@ class Builder(StatedFormula):
             return
         if name is None:
             name = by_default("cardinality", (), DEFAULT_CARDINALITY, BUILT_IN["amo"])
-            if not self._is_encoding and 0 < bound < len(literals):
+            is_clause = bound == {operator.le: len(literals) - 1, operator.ge: 1}.get(relation)
+            if not self._is_encoding and 0 < bound < len(literals) and not is_clause:
                 self.note("linear", self._group.name, name, follows_option=True)
         if relation is not operator.ge:
             self._cardinality(literals, bound, name)

@@ -11,7 +11,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from importlib import import_module
+from itertools import chain, combinations, islice
 from typing import Any, Self, TypeVar
 
 from clausework.errors import ClauseworkError, Unsupported, unknown_name
@@ -77,6 +78,9 @@ class Formula:
 
     #: Gives, for a group's name, a context within which its clauses are written.
     around_group: Callable[[str], AbstractContextManager[None]] | None = None
+
+    #: Imports a module that only some formulas need. A run has it do so off the clock.
+    load: Callable[[str], Any] = staticmethod(import_module)
 
     def __init__(self, *, strict: bool = False, memory_bytes: int | None = None) -> None:
         self._variables = 0
@@ -198,6 +202,15 @@ class Formula:
         group.literals.fromlist(flat)
         group.clauses += len(columns[0])
 
+    def forbid_pairs(self, literals: Sequence[int]) -> None:
+        """A clause against each two of the literals. None is checked."""
+        self._store_batch()
+        negated, group, flat = [-literal for literal in literals], self._stored_group, list[int]()
+        for first, second in combinations(negated, 2):
+            flat += first, second, 0
+        group.literals.fromlist(flat)
+        group.clauses += len(flat) // 3
+
     def add_dimacs(self, text: str, first: Sequence[int]) -> None:
         """A library's formula, whose first variables are these literals. The others are new."""
         self._store_batch()
@@ -267,7 +280,7 @@ class Formula:
     def continued(self, variable_count: int) -> Self:
         """An empty formula with the same memory limit, whose new variables follow that many."""
         rest = type(self)(memory_bytes=self._memory_bytes)
-        rest.variable_count = variable_count
+        rest.variable_count, rest.load = variable_count, self.load
         return rest
 
     def checked_literal(self, value: Any) -> int:

@@ -79,6 +79,7 @@ class Encoding:
         strict: bool = False,
         around_group: Callable[[str], AbstractContextManager[None]] | None = None,
         choices: Choices | None = None,
+        load: Callable[[str], Any] = importlib.import_module,
     ) -> Encoded:
         """The formula and its decoder. A mistake is an `InputError` at the user's own line."""
         self.admit(puzzle)
@@ -87,7 +88,7 @@ class Encoding:
             strict=strict, memory_bytes=memory_bytes
         )
         cnf.run_encoding, cnf.around_group = partial(_include, self.family), around_group
-        cnf.choices = choices or Choices()
+        cnf.choices, cnf.load = choices or Choices(), load
         try:
             encoded = Encoded(
                 cnf, Decoder(puzzle, cnf, self.function(puzzle, cnf, **options or {}))

@@ -9,7 +9,7 @@ import sys
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import cached_property
 from itertools import groupby
@@ -164,6 +164,7 @@ class StatedFormula(PartedFormula):
             raise self._failure
         waiting, self._waiting, self._is_encoding = self._waiting, [], True
         line, has_whole_integers = self._largest[1], "integer" in self.choices.whole
+        write = self._write_recorded if self.choices.records else self._write_stated
         try:
             narrow(self.representations, [each.constraint for each in waiting if each.is_certain])
             if not has_whole_integers:
@@ -173,7 +174,7 @@ class StatedFormula(PartedFormula):
                     with self._within(first.part, first.group, self._stating_groups[first.group]):
                         for each in (first, *rest):
                             line = each.line
-                            self._write_stated(each)
+                            write(each)
             line = self._largest[1]
             self._finish_objective()
             self.representations.define_asked(has_whole_integers)
@@ -188,13 +189,16 @@ class StatedFormula(PartedFormula):
     def _finish_objective(self) -> None:
         """Give the integers of the objective their variables."""
 
+    def _write_recorded(self, waiting: _Waiting) -> None:
+        with self._recording(waiting.constraint):
+            self._write_stated(waiting)
+
     def _write_stated(self, waiting: _Waiting) -> None:
-        constraint, named, group = waiting[:3]
-        with self._recording(constraint) if self.choices.records else nullcontext():
-            if self.keep(constraint):
-                return
-            if taken := self._write(constraint, named or self.choices.of(constraint.kind, group)):
-                self.note(constraint.kind, group, taken, not named)
+        constraint, named, group, _, _, _ = waiting
+        if self.choices.whole and self.keep(constraint):
+            return
+        if taken := self._write(constraint, named or self.choices.of(constraint.kind, group)):
+            self.note(constraint.kind, group, taken, not named)
 
     def _write(self, constraint: Constraint, name: str) -> str | None:
         """Gives the encoding that it took, if it needed one."""

@@ -66,8 +66,10 @@ def _taken_by(cnf: "Builder", x: Integer) -> dict[int, int]:
     For a sum of two integers that is all it need do, which halves the time on Golomb rulers.
     """
     integers = cnf.representations
-    sizes = [len(integers.domain(each)) for each in (x, *integers.sums.get(x, ()))]
-    if len(sizes) == 1 or 1 in sizes or sizes[1] * sizes[2] > _MOST_PAIRS:
+    if x not in integers.sums:
+        return integers.indicators(x)
+    sizes = [len(integers.domain(each)) for each in (x, *integers.sums[x])]
+    if 1 in sizes or sizes[1] * sizes[2] > _MOST_PAIRS:
         return integers.indicators(x)
     cnf.expect_more(sizes[1] * sizes[2], "linear=adder", width=3)
     first, second = map(integers.indicators, integers.sums[x])

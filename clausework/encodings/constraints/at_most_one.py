@@ -21,9 +21,11 @@ _PAIRWISE_BY_DEFAULT = 20
 def at_most_one_by_size(cnf: "Builder", literals: list[int]) -> None:
     """For the at-most-ones within other constraints."""
     name = "pairwise" if len(literals) <= _PAIRWISE_BY_DEFAULT else "commander"
-    cnf.at_most_one(
-        literals, by_default("inner amo", [len(literals)], name, shipped_encoders("amo"))
-    )
+    name = by_default("inner amo", [len(literals)], name, shipped_encoders("amo"))
+    if name == "pairwise" and not cnf.choices.whole:
+        cnf.forbid_pairs(literals)  # the same clauses, and there are thousands of such calls
+    else:
+        cnf.at_most_one(literals, name)
 
 
 @at_most_one("commander")

@@ -434,8 +434,7 @@ def _by_pindakaas(name: str, cnf: "Builder", terms: Sequence[Term], bound: int) 
             raise Unsupported("the weights are too large for that encoding; linear=adder would fit")
         cnf.add([adders(cnf, [(x, weight) for weight, x in _flat(terms)])(cnf, bound)])
         return
-    import pindakaas
-
+    pindakaas = cnf.load("pindakaas")
     # Its own copy of the clauses takes about as much again.
     cnf.expect_more(2 * _size(name, terms, bound), "linear=adder", width=3)
     scratch, unit = pindakaas.CNF(), gcd(*(weight for weight, _ in _flat(terms)))

@@ -68,7 +68,9 @@ def _rule(integers: "Representations", constraint: Constraint) -> _Narrowed:
             yield from _bounded(integers, constraint.at_least(constraint.bound, ()))
     elif isinstance(constraint, AllDifferent):
         if taken := {values[0] for values in map(domain, constraint.xs) if len(values) == 1}:
-            yield from ((x, _without(domain(x), taken)) for x in constraint.xs)
+            for x in constraint.xs:
+                if 1 < len(values := domain(x)) <= _MOST_LISTED and not taken.isdisjoint(values):
+                    yield x, _without(values, taken)
     elif isinstance(constraint, Table):
         rows = possible(list(map(domain, constraint.xs)), constraint.rows)
         for column, x in enumerate(constraint.xs):
