@@ -7,6 +7,7 @@ quasigroup is only completed. Times are CPU seconds with building and loading, a
 CaDiCaL 1.9.5. Each problem has several instances, since one search is mostly luck. The target is
 a ratio of at most 1.5 to the expert. `building` compares the time to build and load with that of
 plain lists (at most 2), and `tour` two encodings of a 12x12 knight's tour (at least 10).
+With `--peers` it gives all figures, in about three minutes.
 """
 
 import argparse
@@ -29,6 +30,8 @@ Clauses = Iterable[list[int]]
 Jobs = list[list[tuple[int, int]]]
 Square = dict[tuple[int, int], int | None]
 Edges = list[tuple[int, int]]
+#: The peers often run to the limit, so they get only the first instances of each problem.
+PEER_INSTANCES = 2
 
 
 def sharing_a_machine(jobs: Jobs) -> Iterator[tuple[tuple[int, int], int, tuple[int, int], int]]:
@@ -250,14 +253,14 @@ def random_jobs(random: Random, jobs: int, machines: int) -> Jobs:
 
 
 def job_shops(random: Random) -> Iterator[Instance]:
-    for size in ((7, 7), (8, 5), (8, 8), (10, 10)):
+    for size in 2 * ((7, 7), (8, 5), (8, 8), (10, 10)):
         jobs = random_jobs(random, *size)
         least = max(sum(length for _, length in job) for job in jobs)
         yield at_the_optimum(f"{size[0]}x{size[1]}", jobs, job_shop_by_hand, least, 2 * least)
 
 
 def quasigroups(random: Random) -> Iterator[Instance]:
-    for order in (28, 28, 29, 29, 30, 30):
+    for order in 4 * (28, 29, 30):
         rows = random_latin_square(random, order)
         holes = random_latin_square(random, order)  # its low values are balanced over the lines
         fewest = round(1.7 * order**0.55)
@@ -298,12 +301,24 @@ def rulers(random: Random) -> Iterator[Instance]:
 
 
 def graphs(random: Random) -> Iterator[Instance]:
-    for nodes, density in ((55, 0.5), (58, 0.5), (62, 0.4), (70, 0.3), (80, 0.2), (130, 0.12)):
+    yield Instance("myciel5 (6)", mycielski(5), {6: True, 5: False})
+    sizes = ((55, 0.5), (58, 0.5), (62, 0.4), (70, 0.3), (80, 0.2), (130, 0.12))
+    for nodes, density in 2 * sizes:
         edges = [pair for pair in combinations(range(nodes), 2) if random.random() < density]
         fewest = next(k for k in count(2) if solved(colouring_by_hand, edges, k))
         yield Instance(
             f"G({nodes}, {density}) ({fewest})", edges, {fewest: True, fewest - 1: False}
         )
+
+
+def mycielski(number: int) -> Edges:
+    """The graph of that number in the DIMACS colouring set."""
+    edges, size = [(0, 1)], 2
+    for _ in range(number - 1):
+        edges += [pair for u, v in edges for pair in ((u, size + v), (v, size + u))]
+        edges += [(size + v, 2 * size) for v in range(size)]
+        size = 2 * size + 1
+    return edges
 
 
 def large_instances(random: Random) -> dict[str, list[Instance]]:
@@ -358,11 +373,13 @@ def compare(
     """The ratio is that of the second way to the first."""
     print(f"\n{title:<24}" + "".join(f"{name:>19}" for name in (*ways, "ratio")))
     ratios, is_exact = [], True
-    for instance in instances:
-        times = [cpu_seconds(way, instance, limit) for way in ways.values()]
+    for number, instance in enumerate(instances):
+        tried = list(ways.values())[: None if number < PEER_INSTANCES else 2]
+        times = [cpu_seconds(way, instance, limit) for way in tried]
         ratios.append((times[1] or limit) / (times[0] or limit))
         is_exact &= None not in times[:2]
         cells = [f">{limit}" if seconds is None else f"{seconds:.2f}" for seconds in times]
+        cells += [""] * (len(ways) - len(tried))
         print(
             f"{instance.name:<24}" + "".join(f"{c:>19}" for c in (*cells, f"{ratios[-1]:.2f}")),
             flush=True,
@@ -375,7 +392,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("problems", nargs="*", default=[*PROBLEMS, "building", "tour"])
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--limit", type=int, default=20, help="CPU seconds for one run")
+    parser.add_argument("--limit", type=int, default=10, help="CPU seconds for one run")
     parser.add_argument("--peers", action="store_true", help="also CPMpy and CP-SAT")
     given = parser.parse_args()
     if given.peers and not find_spec("cpmpy"):
