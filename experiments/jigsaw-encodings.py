@@ -19,6 +19,10 @@ DECLARED = "cadical195:branching=declared"
 LABELS = {
     **{f"sat/{name}{PINNED}/cadical195": name for name in ENCODINGS},
     **{f"sat/{name}{PINNED}/{DECLARED}": f"{name} in order" for name in ENCODINGS},
+    **{
+        f"sat/tables:integer={name}{PINNED}/cadical195": f"tables, {name}"
+        for name in ("order", "direct", "log")
+    },
     f"z3/seams{PINNED}": "z3/seams",
     "native/backtrack": "native/backtrack",
 }
@@ -41,12 +45,13 @@ MACMAHON = 106_624
 
 
 def study(this: Study) -> None:
-    sizes = this.pick(["06x05", "07x05", "08x04", "09x04", "06x06"], ["04x04"])
+    # A verdict on twelve comparisons takes nine boards, and more seeds do not replace them.
+    sizes = this.pick(["07x04", "08x04", "09x04", "10x04", "06x05", "07x05", "06x06"], ["04x04"])
     boards = owen(this, "owen1", *sizes)
     if not this.quick:
         boards |= owen(this, "owen2", "06x06") | this.corpus("heule", "em_7_3_6*", "em_11_3_4*")
-    baseline, repeats = f"sat/edge-labels{PINNED}/cadical195", this.pick(3, 1)
-    runs, counted = this.race(boards, list(LABELS), baseline, labels=LABELS, repeats=repeats)
+    baseline = f"sat/edge-labels{PINNED}/cadical195"
+    runs, counted = this.race(boards, list(LABELS), baseline, labels=LABELS)
     this.table("order", effect_of_the_order(runs, counted))
     this.table("sizes", tables.sizes(runs[runs["encoding"].notna()], by_formula=True))
     this.plot("cactus", plots.cactus(runs))
@@ -79,14 +84,13 @@ def by_measure(**parts: pd.DataFrame) -> pd.DataFrame:
 
 def ablation(this: Study) -> pd.DataFrame:
     """The effort without Heule's redundant groups. A count leaves nothing to a lucky start."""
-    boards = owen(
-        this, "owen1", *this.pick(["05x04", "06x04", "07x04", "05x05", "06x05"], ["04x04"])
-    )
+    sizes = this.pick(["10x03", "05x04", "06x04", "07x04", "08x04", "05x05", "06x05"], ["04x04"])
+    boards = owen(this, "owen1", *sizes)
     boards |= owen(this, "owen2", *this.pick(["05x05"], []))
     whole = f"sat/edge-labels{PINNED}"
     dropped = [*REDUNDANT_GROUPS, "+".join(REDUNDANT_GROUPS)]
     methods = [whole, *(f"{whole}:drop={groups}" for groups in dropped)]
-    settings = {"task": "count", "max_conflicts": 300_000, "repeats": this.pick(2, 1)}
+    settings = {"task": "count", "max_conflicts": 300_000}
     runs = this.compare("ablation", boards, methods, **settings)
     conflicts = tables.ablation(runs, measure="conflicts")
     return by_measure(seconds=tables.ablation(runs), conflicts=conflicts)

@@ -10,18 +10,19 @@ import clausework
 from clausework.experiments import plots, tables
 
 ENCODINGS = ["sat/block-position", "sat/automaton", "sat/order:cover=true", "sat/order"]
+MODELS = [f"sat/integer-starts:integer={name}" for name in ("order", "direct", "log")]
 FURTHER_ENGINES = ["glucose42", "kissat404", "cpsat"]
 OTHERS = ["z3/block-start", "native/dp", "hybrid/order"]
 
 
 def study(this: Study) -> None:
-    methods = [*ENCODINGS, *(f"sat/order/{engine}" for engine in FURTHER_ENGINES), *OTHERS]
+    methods = [*ENCODINGS, *MODELS, *(f"sat/order/{e}" for e in FURTHER_ENGINES), *OTHERS]
     settings = {"task": "unique", "repeats": this.pick(2, 1)}
     runs, _ = this.race(needing_search(this), methods, "sat/order/cadical195", **settings)
     this.table("sizes", tables.sizes(runs[runs["engine"] == "cadical195"]))
     this.plot("cactus", plots.cactus(runs))
 
-    formulas = [*ENCODINGS, "sat/patterns"]
+    formulas = [*ENCODINGS, *MODELS, "sat/patterns"]
     deducers = [*formulas, "textbook/dp", "native/dp:level=lines", "native/dp"]
     drawn = this.corpus("wolter", this.pick("webpbn-*", "webpbn-00001*"))
     decided = this.compare("propagate", drawn, deducers, task="propagate", timeout=30)

@@ -163,3 +163,17 @@ def _check_every_convention(oracle, name, puzzle, method, seed):
     if len(expected) > 1:
         limited = run_here(puzzle, method, "count", convention=convention, limit=2)
         assert (limited.status, limited.count) == ("at-least", 2), name
+
+
+def _represented():
+    for family, name in (("nonogram", "sat/integer-starts"), ("jigsaw", "sat/tables")):
+        for integer in ("order", "direct", "log"):
+            method = registered(family)[name].with_options({"integer": integer})
+            label = f"{family}-{method.name}"
+            yield pytest.param(method, slice(None, None, 7), id=label)
+            yield pytest.param(method, slice(None), id=f"{label}-all", marks=pytest.mark.full)
+
+
+@pytest.mark.parametrize(("method", "share"), list(_represented()))
+def test_integer_models_agree_under_each_representation(method, share):
+    test_method_agrees_with_brute_force(method, share)

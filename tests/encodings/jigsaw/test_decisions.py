@@ -7,7 +7,9 @@ from tests.support.oracles import jigsaw as oracle
 from tests.support.running import run_here
 
 
-@pytest.mark.parametrize("name", ["tiles", "edge-labels", "placement-rotation", "piece-classes"])
+@pytest.mark.parametrize(
+    "name", ["tiles", "edge-labels", "placement-rotation", "piece-classes", "tables"]
+)
 def test_boards_come_in_the_declared_order(name):
     puzzle = clausework.generate("jigsaw", "3x4", 2, shapes=2)
     order = tiles_in_order(Layout(puzzle), symmetry_breaking=False)

@@ -42,7 +42,9 @@ def test_a_formula_too_large_is_refused_before_it_is_built(name):
         ENCODINGS[name].build(generate("jigsaw", 150, 1), memory_bytes=2**30)
 
 
-@pytest.mark.parametrize("name", ["edge-labels", "piece-classes", "placement-rotation", "tiles"])
+@pytest.mark.parametrize(
+    "name", ["edge-labels", "piece-classes", "placement-rotation", "tables", "tiles"]
+)
 def test_symmetry_breaking_pins_a_corner_and_keeps_the_counts(name):
     puzzle = generate("jigsaw", 3, 1, colours=3)
     formula, decoder = ENCODINGS[name].build(puzzle, {"symmetry_breaking": True})
