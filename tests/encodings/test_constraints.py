@@ -445,3 +445,8 @@ def test_a_formula_that_lacks_a_constraint_is_never_read():
     for _ in range(2):
         with pytest.raises(Unsupported, match="integer=log would fit"):
             list(cnf.clauses())
+
+
+def test_the_tutorial_shows_its_example_as_it_is():
+    example = (ROOT / "examples/job_shop.py").read_text(encoding="utf-8")
+    assert example in (ROOT / "docs/modelling.md").read_text(encoding="utf-8")
