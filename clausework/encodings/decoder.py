@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Model
 from clausework.encodings.integers import Integer
+from clausework.encodings.whole import WholeModel
 from clausework.errors import CheckFailed, InputError, Undecided
 from clausework.puzzles.conventions import Convention
 from clausework.puzzles.families import ask, has_method
@@ -111,6 +112,8 @@ class Decoder:
     def _value(self, key: Key, model: Model) -> Any:
         variable: Any = self.variables[key]
         if isinstance(variable, Integer):
+            if isinstance(model, WholeModel) and variable in model.integers:
+                return model.integers[variable]
             return variable.value_in(model)
         held = [value for value, literal in variable.items() if model[literal]]
         if len(held) == 1:

@@ -7,6 +7,7 @@ clauses. An encoding returns numbered variables as any other does, so all shared
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, Self
 
 import z3
@@ -202,8 +203,13 @@ class SmtBuilder(Builder):
 
 def integer_term(x: Integer) -> Any:
     """The Z3 integer of one that is kept whole."""
-    term = z3.Int(f"int!{x.index}")
+    term = _whole_integer(x.index)
     return term if x.base is x else x.factor * term + x.offset
+
+
+@cache
+def _whole_integer(index: int) -> Any:
+    return z3.Int(f"int!{index}")
 
 
 def warm_up() -> None:

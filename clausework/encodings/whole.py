@@ -47,6 +47,8 @@ class Whole:
         #: The integers whose bits the engine does not know, and the integer of each such bit.
         self.unlinked: dict[Integer, Weighted] = {}
         self._owner: dict[int, Integer] = {}
+        #: For each bit, linked or not: its integer, that one's least value, and its weight.
+        self._bits: dict[int, tuple[Integer, int, int]] = {}
         for x, _, asked, spelt in integers:
             for (relation, value), literal in asked.items():
                 holds = Linear([(1, x)], (), relation, value)
@@ -57,6 +59,8 @@ class Whole:
             if spelt and own.has_only_bits(x) and not own.has(x, "direct"):
                 self.unlinked[x] = spelt
                 self._owner.update(dict.fromkeys(spelt.literals, x))
+                for bit, weight in zip(spelt.literals, spelt.weights, strict=True):
+                    self._bits[bit] = x, spelt.least, weight
             elif spelt and spelt.literals:
                 self.constraints.append(_link(x, spelt))
         if self.unlinked:
@@ -135,17 +139,20 @@ class Whole:
         """The engine's model, with the right values for the bits that it does not know."""
         if not self.unlinked:
             return engines
-        held = (bit for x in self.unlinked for bit in self.bits_at(x, value_of(x)))
-        return _Completed(engines, {abs(bit): bit for bit in held})
+        return WholeModel(engines, {x: value_of(x) for x in self.unlinked}, self._bits)
 
 
-class _Completed(Model):
-    def __init__(self, engines: Any, held: dict[int, int]) -> None:
-        self._engines, self._held = engines, held
+class WholeModel(Model):
+    def __init__(
+        self, engines: Any, integers: dict[Integer, int], bits: dict[int, tuple[Integer, int, int]]
+    ) -> None:
+        self._engines, self.integers, self._bits = engines, integers, bits
 
     def __getitem__(self, literal: int) -> bool:
-        held = self._held.get(abs(literal))
-        return bool(self._engines[literal]) if held is None else held == literal
+        x, least, weight = self._bits.get(abs(literal), (None, 0, 0))
+        if x is None or x not in self.integers:
+            return bool(self._engines[literal])
+        return bool((self.integers[x] - least) // weight & 1) == (literal > 0)
 
     def value(self, term: Any) -> Any:
         return self._engines.value(term)

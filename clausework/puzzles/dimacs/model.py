@@ -159,8 +159,8 @@ class Dimacs(Puzzle):
     @property
     def shape(self) -> tuple[int, int]:
         """Clauses and other constraints, and variables."""
-        rows = self.clauses, self.weights, self.linear, self.xors
-        return sum(map(len, rows)), self.variables
+        others = len(self.linear) + len(self.xors)
+        return len(self.clauses) + len(self.weights) + others, self.variables
 
     def size_in_words(self) -> str:
         rows = "clauses" if self.is_verbatim() else "constraints"

@@ -189,13 +189,15 @@ class Z3Session(Session):
                 optimizer.add_soft(self._terms.term(-literal), weight)
 
         failures: list[BaseException] = []
+        with self.run.untimed():
+            all_hard = self._z3.And(hard)
 
         def offer(found: Any) -> None:
             # A model from the middle of the search may break the hard constraints.
             try:
                 with self.run.untimed():
                     model = self._read(found)
-                    if not failures and self._z3.is_true(model.value(self._z3.And(hard))):
+                    if not failures and self._z3.is_true(model.value(all_hard)):
                         improved(model)
             except BaseException as error:  # ctypes would print it, and go on
                 failures.append(error)
