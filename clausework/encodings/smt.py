@@ -180,9 +180,7 @@ class SmtBuilder(Builder):
         return [term for term in symbols if not re.fullmatch("v[0-9]+", term.decl().name())]
 
     def clause_term(self, clause: Iterable[int]) -> Any:
-        # Other SMT solvers reject a disjunction of fewer than two terms.
-        terms = [self.term(literal) for literal in clause]
-        return z3.Or(terms) if len(terms) > 1 else terms[0] if terms else z3.BoolVal(False)
+        return either(map(self.term, clause))
 
     def assertions(self) -> list[Any]:
         """The whole formula as Z3 terms."""
@@ -199,6 +197,14 @@ class SmtBuilder(Builder):
 
     def _count_at_most(self, literals: list[int], bound: int, encoding: str) -> None:
         self.require(z3.AtMost(*map(self.term, literals), bound))
+
+
+def either(alternatives: Iterable[Any]) -> Any:
+    """`z3.Or` without its slow checks. Other SMT solvers reject one of fewer than two terms."""
+    if len(terms := list(alternatives)) < 2:
+        return terms[0] if terms else z3.BoolVal(False)
+    arguments = (z3.Ast * len(terms))(*(term.ast for term in terms))
+    return z3.BoolRef(z3.Z3_mk_or(z3.main_ctx().ref(), len(terms), arguments))
 
 
 def integer_term(x: Integer) -> Any:

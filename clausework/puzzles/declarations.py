@@ -40,7 +40,7 @@ family(
     ],
     conventions={"assignments": LABELLED},
     verbatim="sat/as-is",
-    confirming=["sat/as-is/cadical195", "sat/as-is/glucose4"],
+    confirming=["sat/as-is/cadical195", "sat/as-is/glucose4", "sat/as-is/z3:constraints=native"],
 )("clausework.puzzles.dimacs.model:Dimacs")
 
 family(

@@ -14,7 +14,7 @@ import z3
 from clausework.encodings.builder import Builder
 from clausework.encodings.constraints import kinds
 from clausework.encodings.integers import Integer, Linear
-from clausework.encodings.smt import PSEUDO_BOOLEAN_RANGE, SmtBuilder, integer_term
+from clausework.encodings.smt import PSEUDO_BOOLEAN_RANGE, SmtBuilder, either, integer_term
 from clausework.encodings.whole import Whole, as_linear, intervals
 from clausework.errors import Unsupported
 from clausework.solvers.engines.session import WHOLE_IN_SMT
@@ -57,8 +57,8 @@ class SmtTerms:
     def of_clause(self, clause: Sequence[int]) -> list[Any]:
         """What adds it to the formula."""
         literals, conditions = self.whole.split(clause)
-        either = _any([*map(self.term, literals), *map(self._condition, conditions)])
-        return [*self.links(literals), either]
+        term = either([*map(self.term, literals), *map(self._condition, conditions)])
+        return [*self.links(literals), term]
 
     def bound_clauses(self, bound: int) -> tuple[Builder, list[Any]]:
         """A formula with their clauses, and the terms that go with it."""
@@ -79,7 +79,7 @@ class SmtTerms:
             within = (
                 x == low if low == high else z3.And(x >= low, x <= high) for low, high in ends
             )
-            self.constraints.append(_any(within))
+            self.constraints.append(either(within))
 
     def _new_integer(self, size: int) -> Any:
         self._auxiliaries += 1
@@ -119,7 +119,7 @@ class SmtTerms:
             holds = total <= bound if condition.relation == "<=" else total == bound
         if condition.relation == "!=":
             holds = z3.Not(holds)
-        return _any([*(self.term(-literal) for literal in condition.when), holds])
+        return either([*(self.term(-literal) for literal in condition.when), holds])
 
     def _sum(
         self, integers: Sequence[tuple[int, Integer]], literals: Sequence[tuple[int, int]]
@@ -138,7 +138,7 @@ class SmtTerms:
         for x in automaton.xs:
             before, state = state, self._new_integer(len(number))
             yield _among([before, integer_term(x), state], rows)
-        yield _any(state == n for name, n in number.items() if name in automaton.accepting)
+        yield either(state == n for name, n in number.items() if name in automaton.accepting)
 
     def _circuit(self, circuit: kinds.Circuit) -> Iterator[Any]:
         first, *others = dict.fromkeys(u for u, _ in circuit.arcs)
@@ -154,9 +154,4 @@ class SmtTerms:
 
 def _among(xs: Sequence[Any], rows: Sequence[Sequence[int]]) -> Any:
     has = [{v: x == v for v in dict.fromkeys(row[i] for row in rows)} for i, x in enumerate(xs)]
-    return _any(z3.And([own[v] for own, v in zip(has, row, strict=True)]) for row in rows)
-
-
-def _any(alternatives: Iterable[Any]) -> Any:
-    terms = list(alternatives)
-    return z3.Or(terms) if len(terms) > 1 else terms[0] if terms else z3.BoolVal(False)
+    return either(z3.And([own[v] for own, v in zip(has, row, strict=True)]) for row in rows)
