@@ -9,6 +9,7 @@ from .answers import verify as verify
 from .encodings.builder import Builder as Builder
 from .encodings.constraints.kinds import at_most_one as at_most_one
 from .encodings.constraints.kinds import constraint as constraint
+from .encodings.gadgets import gadget as gadget
 from .encodings.known_encodings import encoding as encoding
 from .errors import CheckFailed as CheckFailed
 from .errors import ClauseworkError as ClauseworkError

@@ -13,6 +13,7 @@ from clausework import InputError, Unsupported
 from clausework.puzzles.families import family_names
 from clausework.puzzles.files.json_puzzle import puzzle_from_json
 from clausework.puzzles.nonogram.samples import _tiny
+from clausework.solvers.engines.propagation import UnitPropagator
 from clausework.trust.auditing.auditor import check_cases
 from clausework.trust.auditing.correctness import Subject
 from clausework.trust.auditing.strength import measure_propagation
@@ -146,6 +147,24 @@ def test_propagation_is_measured_against_the_line_solver(subject):
     assert (strong.strength, strong.miss, strong.forced) == (1, None, weak.forced)
     assert 0 < weak.found < weak.forced
     assert weak.miss.puzzle.height * weak.miss.puzzle.width <= 8
+
+
+def test_the_smallest_miss_names_a_clause_that_repairs_it(subject):
+    weak = subject("nonogram")
+    miss = measure_propagation(weak, trials("nonogram"), 0).miss
+    [clause] = miss.repair
+    assert f"a clause that would repair it: {' or '.join(clause)}\n" in str(miss)
+    assert miss.to_json()["repair"] == [list(clause)]
+    formula = weak.encode(miss.puzzle).formula
+    assert clause[-1].endswith(f" ({miss.missed})")  # this encoding names no variable
+    *unless, missed = (
+        int(x.split(" (")[0].replace("not variable ", "-").split()[-1]) for x in clause
+    )
+    known = [-x for x in unless]
+    assert missed not in UnitPropagator(formula.clauses()).forced(known)
+    with weak.session(formula) as session:
+        assert session.solve(known)
+        assert not session.solve([*known, -missed])
 
 
 def test_a_timeout_settles_nothing_but_keeps_a_failure(audited):

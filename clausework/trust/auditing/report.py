@@ -63,20 +63,31 @@ class Miss:
     solution: Solution
     known: tuple[str, ...]
     missed: str
+    #: Clauses that would find it, by the names of the encoding's variables. There are several only
+    #: where the value is spelt by several literals.
+    repair: tuple[tuple[str, ...], ...]
+    #: With an objective, the optimum: a repair need only hold in solutions of that cost.
+    cost: int | None
 
     def to_json(self) -> dict[str, Any]:
         shown = {"puzzle": fields_of(self.puzzle), "solution": self.solution.to_json()}
-        return shown | {"known": list(self.known), "missed": self.missed}
+        repair = {"repair": list(map(list, self.repair)), "cost": self.cost}
+        return shown | {"known": list(self.known), "missed": self.missed} | repair
 
     @property
-    def _heading(self) -> str:
-        return f"smallest miss: {self.missed}, when given {'; '.join(self.known) or 'nothing'}"
+    def _lines(self) -> list[str]:
+        what = "a clause" if len(self.repair) == 1 else "clauses"
+        when = "" if self.cost is None else f" at the cost {self.cost}"
+        return [
+            f"smallest miss: {self.missed}, when given {'; '.join(self.known) or 'nothing'}",
+            f"{what} that would repair it{when}: {'; '.join(map(' or '.join, self.repair))}",
+        ]
 
     def __str__(self) -> str:
-        return f"{self._heading}\n{_drawn(self.puzzle, self.solution)}"
+        return "\n".join([*self._lines, _drawn(self.puzzle, self.solution)])
 
     def _repr_html_(self) -> str:
-        return _paragraph(self._heading) + _drawn_in_html(self.puzzle, self.solution)
+        return "".join(map(_paragraph, self._lines)) + _drawn_in_html(self.puzzle, self.solution)
 
 
 @dataclass(frozen=True)

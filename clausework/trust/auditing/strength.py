@@ -3,7 +3,7 @@
 What is forced depends on the family's samples alone, so all encodings are measured on one base.
 """
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from math import inf
 from random import Random
@@ -35,12 +35,14 @@ class _Probe:
         self.convention = Convention(case.puzzle)
         self.rules = rules = self.convention.rules
         self.values = rules.values(solution)
+        self._cost = rules.cost(solution) if rules.optimises else None
         self._others = list(map(rules.values, case.solutions))
         #: The literals of each key; None if the encoding refuses the puzzle or lacks the solution.
         self.held: dict[Key, list[int]] | None = None
         with suppress(Unsupported):
             if encoded := subject.encode(case.puzzle):
-                formula = encoded.formula.flat(rules.cost(solution) if rules.optimises else None)
+                self._formula = formula = encoded.formula.flat(self._cost)
+                self._variables = encoded.decoder.variables
                 self._propagator = UnitPropagator(formula.clauses())
                 self.held = self._kept_image(subject, Encoded(formula, encoded.decoder))
 
@@ -86,7 +88,26 @@ class _Probe:
         missed, name = self.compare(known)[1], self.rules.key_name
         given = tuple(name(key) for key in self.values if key in known)
         first = next(key for key in self.values if key in missed)
-        return Miss(self.case.puzzle, self.solution, given, name(first))
+        repair = tuple(tuple(map(self._said, clause)) for clause in self._repair(known, first))
+        return Miss(self.case.puzzle, self.solution, given, name(first), repair, self._cost)
+
+    def _repair(self, known: Set[Key], missed: Key) -> list[list[int]]:
+        """The known values imply each literal of the missed one that propagation does not find."""
+        assert self.held is not None
+        given = dict.fromkeys(x for key in self.values if key in known for x in self.held[key])
+        always, found = (self._propagator.forced(own) or set() for own in ((), given))
+        unless = [-x for x in given if x not in always]
+        return [[*unless, x] for x in self.held[missed] if x not in found]
+
+    def _said(self, literal: int) -> str:
+        """A variable without a name goes by its number, and by the key that it stands for."""
+        if (name := self._formula.name_of(variable := abs(literal))) is None:
+            name = f"variable {variable}"
+            for key, own in self._variables.items():
+                literals = own.values() if isinstance(own, Mapping) else [own]
+                if any(isinstance(x, int) and abs(x) == variable for x in literals):
+                    name += f" ({self.rules.key_name(key)})"
+        return name if literal > 0 else f"not {name}"
 
 
 def _literals_by_key(
