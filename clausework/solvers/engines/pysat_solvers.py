@@ -17,7 +17,7 @@ from typing import Any, cast
 from clausework.encodings.builder import Builder
 from clausework.encodings.constraints.kinds import AtMost, Xor
 from clausework.encodings.formula import Model
-from clausework.errors import Undecided
+from clausework.errors import Undecided, Unsupported
 from clausework.solvers.engines.clausal import ClausalSession
 from clausework.solvers.engines.parameters import (
     Parameter,
@@ -33,7 +33,6 @@ from clausework.worker.run import Run
 MAX_INT = 2**31 - 1
 _CADICAL_REFUSALS = {
     "checkfrozen": "CaDiCaL then aborts when it is asked a second question",
-    "factor": "its new variables collide with ours, and CaDiCaL aborts",
 }
 
 #: With these CaDiCaL always decides on the lowest variable that is open, and makes it true.
@@ -43,7 +42,8 @@ _IN_ORDER = {"reverse": 1, "phase": 1, "forcephase": 1} | dict.fromkeys(
 DECLARED_ORDER = {
     "cadical153": _IN_ORDER,
     "cadical195": _IN_ORDER,
-    "cadical300": _IN_ORDER | {"preprocesslight": 0, "randec": 0, "stubbornIOfocused": 0},
+    "cadical300": _IN_ORDER
+    | dict.fromkeys(("preprocesslight", "randec", "stubbornIOfocused", "factor"), 0),
 }
 #: These suit a fixed order, which holds without them too: a restart would retrace its steps.
 WITH_DECLARED_ORDER = {"restart": 0, "chrono": 0}
@@ -165,6 +165,54 @@ def reporting_if_stopped(engine: str, run: Run, report: Callable[[], None]) -> I
             raise
 
 
+class _FactoringSolver:
+    """CaDiCaL 3 with `factor`, which takes the next free numbers for variables of its own.
+
+    It aborts the process when one of those is mentioned. So our later variables get numbers beyond
+    them, and a model is read by `Solver::val`, since PySAT's would ask for every number.
+    """
+
+    def __init__(self, solver: Any, variables: int, run: Run) -> None:
+        import ctypes
+
+        self._solver, self._numbers = solver, list(range(variables + 1))
+        library = ctypes.PyDLL(run.load("pysolvers").__file__)
+        if not hasattr(library, symbol := "_ZN10CaDiCaL3006Solver3valEib"):
+            raise Unsupported("with factor, this build of PySAT cannot give a model")
+        pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+        pointer = pointer_in(("PyCapsule_GetPointer", ctypes.pythonapi))(
+            solver.solver.cadical, None
+        )
+        value_of = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_bool)
+        self._value = partial(value_of((symbol, library)), pointer)
+        self.conf_budget, self.accum_stats = solver.conf_budget, solver.accum_stats
+        self.delete = solver.delete
+
+    def _theirs(self, literals: Sequence[int]) -> list[int]:
+        numbers = self._numbers
+        if (new := max(map(abs, literals), default=0) + 1 - len(numbers)) > 0:
+            taken = self._solver.nof_vars()
+            numbers += range(taken + 1, taken + new + 1)
+            self._solver.add_clause([numbers[-1], -numbers[-1]])  # which reserves them all
+        return [numbers[x] if x > 0 else -numbers[-x] for x in literals]
+
+    def add_clause(self, clause: Sequence[int]) -> None:
+        self._solver.add_clause(self._theirs(clause))
+
+    def set_phases(self, literals: Sequence[int]) -> None:
+        self._solver.set_phases(self._theirs(literals))
+
+    def solve(self, assumptions: Sequence[int]) -> Any:
+        return self._solver.solve(self._theirs(assumptions))
+
+    def solve_limited(self, assumptions: Sequence[int]) -> Any:
+        return self._solver.solve_limited(self._theirs(assumptions))
+
+    def get_model(self) -> list[int]:
+        numbers = enumerate(self._numbers[1:], 1)
+        return [v if self._value(theirs, True) > 0 else -v for v, theirs in numbers]
+
+
 class PySatSession(ClausalSession):
     """A solver that is not incremental is started afresh for each call."""
 
@@ -195,6 +243,8 @@ class PySatSession(ClausalSession):
         add([self.variable_count, -self.variable_count])
         if "jw_mode" in self.settings:  # Ergo scores the clauses that it has by then
             solver.solver.apply_jw()
+        if self.settings.get("factor"):
+            return _FactoringSolver(solver, self.variable_count, self.run)
         return solver
 
     def _add_xor(self, solver: Any, constraint: Xor) -> None:

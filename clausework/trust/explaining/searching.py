@@ -137,6 +137,8 @@ class _TracedSession(PySatSession):
     def __init__(
         self, engine: str, posed: Encoded, run: Run, settings: Settings, goal: str, record: Record
     ) -> None:
+        if settings.get("factor"):
+            raise Unsupported("explain cannot follow the variables that factor adds; leave it out")
         self._decoder, self._goal, self._record = posed.decoder, goal, record
         super().__init__(engine, posed.formula, run, settings)
 

@@ -44,7 +44,6 @@ def test_a_name_keeps_the_engines_options_even_at_their_defaults(given, name):
         ("sat/order/kissat404:restart=0", "unknown kissat404 option"),
         ("sat/order/cadical195:chrono=3", "from 0 to 2"),
         ("sat/order/cadical195:restart=maybe", "a whole number"),
-        ("sat/order/cadical300:factor=1", "refused"),
         ("sat/order/cadical195:checkfrozen=1", "refused"),
         ("sat/order:restart=0/cadical195:restart=1", "once"),
         ("sat/order/glucose42:rnd-freq=2", "from 0 to 1"),
