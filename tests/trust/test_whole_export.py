@@ -48,6 +48,16 @@ def shop():
         cnf.minimise(puzzle.cost(start))
         return start
 
+    @clausework.encoding("shop", "terms", kind="z3")
+    def terms(puzzle, smt):
+        start = smt.integers("start", puzzle.domains())
+        for i, j in ((0, 1), (0, 2), (1, 2)):
+            gap = smt.term(start[j] - start[i])
+            smt.require(z3.Or(gap >= puzzle.lengths[i], -gap >= puzzle.lengths[j]))
+        smt.minimise(puzzle.cost(start))
+        smt.on_bound(lambda more, bound: more.require(3 * start[0] - 9 <= bound))
+        return start
+
     puzzle = Shop((3, 1, 2))
     costs = [puzzle.cost(s) for s in product(range(-4, 6), repeat=3) if not puzzle.fault(s)]
     return puzzle, min(costs), costs.count(min(costs))
@@ -102,3 +112,11 @@ def test_the_engines_agree(shop, engine):
     method = f"sat/starts:drop=distinct/{engine}:constraints=native"
     assert run_here(puzzle, method, "count", seed=2).count == count
     assert run_here(puzzle, method, limit=1).solutions[0].cost == least
+
+
+@pytest.mark.parametrize("engine", ["z3", "z3:strategy=linear", "cvc5", "bitwuzla"])
+def test_z3_terms_and_bound_clauses_on_whole_integers(shop, engine):
+    puzzle, _, count = shop
+    pytest.importorskip(engine.partition(":")[0])
+    outcome = run_here(puzzle, f"z3/terms/{engine}:constraints=native", "count", seed=1)
+    assert (outcome.count, outcome.stats["variables"]) == (count, 0)
