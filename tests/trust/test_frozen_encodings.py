@@ -79,6 +79,7 @@ DIGESTS = {
         "supports": "a3a3d872",
         "conflicts": "80aac437",
         "mdd": "b03d5b72",
+        "minimal": "18e1fae7",
         "auto": "fb4ecd37",
     },
     "regular": {"states": "5f96db18", "mdd": "18bab3ca", "auto": "18bab3ca"},

@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import product
+from functools import lru_cache
+from itertools import combinations, product
 from math import prod
 from typing import TYPE_CHECKING
 
 from clausework.encodings.constraints.kinds import constraint
 from clausework.encodings.constraints.regular import Layer, diagram
+from clausework.encodings.gadgets import MOST_VARIABLES, Gadget, gadget_of_rows
 from clausework.encodings.integers import Integer
+from clausework.errors import Unsupported
 
 if TYPE_CHECKING:
     from clausework.encodings.builder import Builder
@@ -99,3 +102,50 @@ def mdd(cnf: "Builder", xs: Sequence[Integer], rows: Rows) -> None:
         for layer, value in zip(layers, row, strict=True):
             node = layer[node].setdefault(value, number)
     diagram(cnf, xs, layers)
+
+
+@constraint("table", "minimal")
+def minimal(cnf: "Builder", xs: Sequence[Integer], rows: Rows) -> None:
+    """A gadget on the direct variables, with as few clauses as a short search finds.
+
+    It builds on the integers' own exactly-ones, so of two values that occur in rows one is enough.
+    Propagation finds all that is forced.
+    """
+    columns = [cnf.representations.indicators(x) for x in xs]
+    # An integer that stands in two columns has the same variables in both.
+    assignments = []
+    for row in _possible(cnf, xs, rows):
+        true = {
+            x if value == chosen else -x
+            for column, chosen in zip(columns, row, strict=True)
+            for value, x in column.items()
+        }
+        if not any(-x in true for x in true):
+            assignments.append(true)
+    if not assignments:
+        cnf.add([])
+        return
+    occurring = set().union(*assignments)
+    distinct = {frozenset(column.values()): column.values() for column in columns}
+    literals: list[int] = []
+    given: list[tuple[int, ...]] = []
+    for own in distinct.values():
+        cnf.extend([-x] for x in own if x not in occurring)
+        if len(left := [x for x in own if x in occurring]) > 2:
+            numbers = range(len(literals) + 1, len(literals) + len(left) + 1)
+            given += [tuple(numbers), *((-a, -b) for a, b in combinations(numbers, 2))]
+        literals += left if len(left) > 2 else left[1:]
+    if len(literals) > MOST_VARIABLES:
+        raise Unsupported(
+            f"table=minimal takes at most {MOST_VARIABLES} variables, one for each literal or "
+            f"value, but this table has {len(literals)}; table={auto(cnf, xs, rows)} would fit"
+        )
+    relation = sorted({tuple(int(x in true) for x in literals) for true in assignments})
+    found = _gadget(len(literals), tuple(relation), tuple(given))
+    cnf.embed(found.clauses, dict(enumerate(literals, 1)))
+
+
+@lru_cache(4096)
+def _gadget(n: int, rows: Rows, given: Rows) -> Gadget:
+    """A formula may have many, and is built on the clock, so a small one gets little effort."""
+    return gadget_of_rows(n, rows, 2, min(0.03, (1 + n * len(rows)) / 10_000), given)

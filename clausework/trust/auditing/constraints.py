@@ -47,10 +47,13 @@ class Miss:
     constraint: str
     known: tuple[str, ...]
     missed: str
+    #: The literals of a clause that the constraint implies, and that would find it.
+    repair: tuple[str, ...]
 
     def __str__(self) -> str:
         given = "; ".join(self.known) or "nothing"
-        return f"smallest miss: {self.missed}, when given {given}\n{self.constraint}"
+        repair = f"a clause that would repair it: {' or '.join(self.repair)}"
+        return f"smallest miss: {self.missed}, when given {given}\n{repair}\n{self.constraint}"
 
 
 @dataclass(frozen=True)
@@ -278,7 +281,9 @@ class _Trial:
                 for literal in sorted(known):
                     if fewer := missed(known - {literal})[1]:
                         known, lost = known - {literal}, fewer
-                miss = Miss(self._text, self._said(known), self._said(lost)[0])
+                first = self._said(lost)[0]
+                repair = (*self._said(frozenset(-x for x in known)), first)
+                miss = Miss(self._text, self._said(known), first, repair)
         return Propagation(forced, found, miss)
 
     def _partial_assignments(self, random: Random, budget: int) -> Iterator[frozenset[int]]:
