@@ -1,20 +1,30 @@
 """Building the formula that a method's name asks for, and measuring it."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from random import Random
 from typing import Any
 
 from clausework.encodings.builder import Builder
 from clausework.encodings.known_encodings import Encoded
 from clausework.encodings.sizes import counter_size_of, size_of
+from clausework.encodings.symmetry import add_breaking, declared_breaking, has_more_elements
+from clausework.encodings.symmetry.lex_leader import DECLARED, FOUND
+from clausework.errors import CheckFailed
 from clausework.methods.ablation import require_scopes
-from clausework.methods.formula_setup import CONSTRAINTS, FormulaSetup
+from clausework.methods.formula_setup import BREAKING, CONSTRAINTS, FINDING, FormulaSetup
 from clausework.methods.method import own_values
+from clausework.methods.model_counting import MAX_GROUP, counts_sorted_rows
 from clausework.puzzles import rules
+from clausework.puzzles.conventions import SMALL_ORBIT, Convention
 from clausework.puzzles.rules import optimises
+from clausework.solvers.engines.session import DEFAULT_ENGINES, engines
 from clausework.solvers.known_solvers import ANSWERING_TASKS
 from clausework.worker import messages
-from clausework.worker.run import Run
+from clausework.worker.run import Exhausted, Request, Run
+
+_SPOT_CHECK_CONFLICTS, _SPOT_CHECK_IMAGES = 2000, 32
 
 
 def build(method: FormulaSetup, puzzle: Any, run: Run) -> Encoded | None:
@@ -32,6 +42,9 @@ def build(method: FormulaSetup, puzzle: Any, run: Run) -> Encoded | None:
             method.report_no_effect(run, preprocess)
             return None
     encoded = _without_dropped_groups(method, puzzle, run)
+    if run.request.convention is not None:
+        encoded.decoder.convention = Convention(puzzle, run.request.convention)
+    _break_symmetry(method, encoded, run)
     with run.suspended():
         _check_choices(method, encoded.formula, run)
         run.stats(**sizes(method, puzzle, encoded.formula, brief=run.request.task != "encode"))
@@ -42,7 +55,7 @@ def build(method: FormulaSetup, puzzle: Any, run: Run) -> Encoded | None:
 
 def _without_dropped_groups(method: FormulaSetup, puzzle: Any, run: Run) -> Encoded:
     encoding, dropped, memory = method.encoding, method.dropped, run.request.memory_bytes
-    values = own_values(encoding.function, method.values)
+    values = method.encoding_values
     around = partial(dropped.off_the_clock, run) if dropped.slugs else None
     with run.encoding():
         encoded = encoding.build(
@@ -58,6 +71,78 @@ def _without_dropped_groups(method: FormulaSetup, puzzle: Any, run: Run) -> Enco
     with run.untimed():
         reduced = encoded.formula.dropping(dropped.among(groups), encoded.decoder.projection)
     return encoded._replace(formula=reduced)
+
+
+def _break_symmetry(method: FormulaSetup, encoded: Encoded, run: Run) -> None:
+    (formula, decoder), record = encoded, None
+    if method.foreign_functions and not formula.broken_symmetry and not run.request.assumed:
+        with run.suspended():
+            if _breaks_without_saying(method, encoded, run):
+                formula.breaks_symmetry("the declared symmetries")
+    source = _symmetry_to_break(method, encoded, run)
+    if source == DECLARED:
+        with run.encoding():
+            if record := declared_breaking(formula, decoder):
+                add_breaking(formula, record)
+    elif source == FOUND:
+        finding = run.load(FINDING)
+        with run.encoding():
+            if record := (found := finding.find_symmetry(formula, decoder)).breaking:
+                add_breaking(formula, record)
+        run.learn(symmetry="; ".join(found.in_words()))
+    if method.breaking and not (record and source == method.breaking):
+        run.send(messages.IDLE, "symmetry-breaking")
+
+
+def _wants_several(request: Request) -> bool:
+    return request.task in ANSWERING_TASKS and (request.task, request.limit) != ("solve", 1)
+
+
+def _symmetry_to_break(method: FormulaSetup, encoded: Encoded, run: Run) -> str | None:
+    """None where that could change the answer, as on top of the encoding's own order."""
+    convention, only_counts = encoded.decoder.convention, method.engine.only_counts
+    if encoded.formula.broken_symmetry or run.request.assumed:
+        return None
+    if not _wants_several(run.request):
+        return method.breaking
+    if convention.lists_orbits and len(convention.symmetries) > 1:
+        # The engine would otherwise go through each large orbit, one solution at a time.
+        group = convention.breakable_group
+        if group and has_more_elements(group, MAX_GROUP if only_counts else SMALL_ORBIT):
+            return None if only_counts and counts_sorted_rows(convention) else DECLARED
+    # Nothing restores what found symmetries remove, and a model counter does better without any.
+    return DECLARED if method.breaking == DECLARED and not only_counts else None
+
+
+def _breaks_without_saying(method: FormulaSetup, encoded: Encoded, run: Run) -> bool:
+    """By an option that says so, or by leaving out an image of the first solution.
+
+    It is a spot check, within a budget of conflicts. The audit looks at every solution.
+    """
+    formula, decoder = encoded
+    if not (method.breaking == DECLARED or BREAKING in method.encoding.options):  # noqa: SIM102
+        if not _wants_several(run.request):
+            return False
+    if not (whole := [each for each in decoder.convention.symmetries if not each.is_partial]):
+        return False
+    option = method.encoding.options.get(BREAKING)
+    if option and method.encoding_values.get(BREAKING, option.default) is True:
+        return True
+    if formula.is_partly_whole:
+        return False
+    engine, rules = engines(formula.kind)[DEFAULT_ENGINES[formula.kind]], decoder.rules
+    for module in engine.needs:
+        run.load(module)
+    budgeted = Run(Request(max_conflicts=_SPOT_CHECK_CONFLICTS))
+    with suppress(Exhausted, CheckFailed), engine.open(formula, budgeted) as session:
+        if (model := session.solve()) is None:
+            return False
+        values, rng = decoder.values(model), Random(0)
+        for symmetry in (*whole[:_SPOT_CHECK_IMAGES], *rng.choices(whole, k=_SPOT_CHECK_IMAGES)):
+            rules.require(rules.solution(values := symmetry.image(values)))
+            if (held := decoder.holding(values)) is None or session.solve(held) is None:
+                return True
+    return False
 
 
 def _check_choices(method: FormulaSetup, formula: Builder, run: Run) -> None:

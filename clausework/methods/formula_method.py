@@ -9,9 +9,9 @@ from clausework.encodings.formula import Model
 from clausework.encodings.known_encodings import Encoded
 from clausework.errors import CheckFailed
 from clausework.methods import assumptions, formula_building, spot_checks
-from clausework.methods.execution import count_listed, show_one
+from clausework.methods.execution import _distinct, count_listed, show_one
 from clausework.methods.formula_setup import FormulaSetup
-from clausework.methods.model_counting import count_solutions
+from clausework.methods.model_counting import can_count_models, count_solutions
 from clausework.methods.outcome import format_count
 from clausework.puzzles.conventions import Convention
 from clausework.puzzles.families import ask
@@ -37,14 +37,35 @@ def factored(puzzle: Any) -> tuple[Any, int]:
     return core, factor
 
 
+def _restoring(encoded: Encoded) -> Convention | None:
+    """The convention by orbits, if it wants every solution and the formula has only some."""
+    convention = encoded.decoder.convention
+    if not encoded.formula.broken_symmetry or convention.lists_orbits:
+        return None
+    return Convention(encoded.decoder.puzzle, convention.name, by_orbits=True)
+
+
+def _listed(started: _Started) -> Iterator[Solution]:
+    """Those that have a model, and at least one of each identity among them."""
+    (_, decoder), session, model = started
+    while model is not None:
+        yield (solution := decoder.decode(model))
+        if not decoder.convention.lists_orbits or decoder.convention.has_small_orbit(solution):
+            blocking = decoder.blocking(solution)
+        else:
+            blocking = [[-literal for literal in decoder.literals(solution) or ()]]
+        for clause in blocking:
+            session.add(clause)
+        model = session.solve()
+    decoder.require_every_solution()
+
+
 @dataclass(frozen=True, kw_only=True)
 class FormulaMethod(FormulaSetup):
     sizes = formula_building.sizes
 
     def encode(self, puzzle: Any, run: Run) -> Encoded | None:
         encoded = formula_building.build(self, puzzle, run)
-        if encoded is not None and run.request.convention is not None:
-            encoded.decoder.convention = Convention(encoded.decoder.puzzle, run.request.convention)
         if encoded is not None and run.request.assumed:
             assumptions.impose(encoded, run.request.assumed, self.name)
         return encoded
@@ -55,28 +76,28 @@ class FormulaMethod(FormulaSetup):
     def solutions(self, puzzle: Any, run: Run) -> Iterator[Solution]:
         if (started := self._start(puzzle, run)) is None or started.model is None:
             return
-        (formula, decoder), session, model = started
-        # The convention wants every solution, and the formula has only some of each orbit.
-        restores = formula.broken_symmetry and not decoder.convention.lists_orbits
-        while model is not None:
-            found = decoder.decode(model)
-            for solution in decoder.convention.orbit(found) if restores else [found]:
-                yield solution
-                for clause in decoder.blocking(solution):
-                    session.add(clause)
-            model = session.solve()
-        decoder.require_every_solution()
+        if (orbits := _restoring(started.encoded)) is None:
+            yield from _listed(started)
+        else:
+            for solution in _distinct(orbits, _listed(started), run):
+                yield from orbits.orbit(solution)
 
     def count(self, puzzle: Any, run: Run) -> int | None:
         core, factor = factored(puzzle)
-        if not self.engine.only_counts:
-            return (
-                None if factor == 1 else count_listed(core, self.solutions(core, run), run, factor)
-            )
-        started = self._start(core, run)
-        if started is None or started.model is None:
+        if not self.engine.only_counts and factor == 1:
+            convention = Convention(core, run.request.convention)
+            if convention.lists_orbits or not convention.symmetries:
+                return None
+        if (started := self._start(core, run)) is None or started.model is None:
             return 0
-        return self._count_models(started.encoded, started.model, run, factor)
+        if self.engine.only_counts:
+            if can_count_models(*started.encoded):
+                return self._count_models(started.encoded, started.model, run, factor)
+            run.learn(counted_by="listing orbits")
+        convention = _restoring(started.encoded) or started.encoded.decoder.convention
+        listed = _listed(started)
+        listed = _distinct(convention, listed, run) if convention.lists_orbits else listed
+        return count_listed(core, listed, run, factor, convention)
 
     def _count_models(self, encoded: Encoded, first: Model, run: Run, factor: int) -> int:
         formula, decoder = encoded

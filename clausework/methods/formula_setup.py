@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from typing import Any, Self
 
 from clausework.encodings.constraints.kinds import KINDS, Choices, option_named
 from clausework.encodings.known_encodings import Encoding
+from clausework.encodings.symmetry.lex_leader import DECLARED, FOUND
 from clausework.errors import InputError, Unsupported, unknown_name
 from clausework.methods.ablation import DROP, Dropped
 from clausework.methods.engine_names import default_engine, engine_named, installed_engines
 from clausework.methods.method import TASKS, Method, changed, format_options, own_values
 from clausework.options import Option, options_of, parameter_for, settle
-from clausework.puzzles.families import family_named
+from clausework.puzzles.families import family_named, has_method
 from clausework.puzzles.rules import optimises
 from clausework.solvers.engines import simplifiers
 from clausework.solvers.engines.session import Engine, engines
@@ -19,21 +21,47 @@ from clausework.solvers.known_solvers import ANSWERING_TASKS, Aid
 
 #: An option of the engines that take some kinds of constraint whole.
 CONSTRAINTS = Option("constraints", "clauses", str, ("clauses", "native"))
+BREAKING = "symmetry_breaking"
+#: The module behind `symmetry-breaking=found`.
+FINDING = "clausework.encodings.symmetry.finding"
+
+
+class _Breaking(Option):
+    """A truth value, or `found`."""
+
+    @property
+    def every_value(self) -> tuple[Any, ...]:
+        return self.choices or (False, True)
+
+    def parse(self, value: object) -> bool | str:
+        if value == FOUND:
+            return FOUND
+        try:
+            return bool(super().parse(value))
+        except InputError:
+            raise InputError(f"{self.name} must be true, false or found, not {value!r}") from None
+
+
+def _our_breaking(*choices: bool) -> Option:
+    found = (FOUND,) if find_spec("igraph") else ()
+    return _Breaking("symmetry-breaking", False, bool, (*choices, *found), is_open=True)
 
 
 class _WithKinds(dict[str, Option]):
-    """Options, and those for the kinds of constraint, which it has but does not list.
+    """Options, and some that it has but does not list: symmetry breaking, and the constraints'.
 
     Which of those matter shows only in a formula, in its `heeded`.
     """
 
     def __missing__(self, name: str) -> Option:
+        if name == BREAKING:
+            return _our_breaking(False)
         if (option := option_named(name)) is None:
             raise KeyError(name)
         return option
 
     def __contains__(self, name: object) -> bool:
-        return super().__contains__(name) or option_named(str(name)) is not None
+        return super().__contains__(name) or name == BREAKING or option_named(str(name)) is not None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,7 +129,26 @@ class FormulaSetup(Method):
     def _own_options(self) -> dict[str, Option]:
         shared = options_of(self.preprocessor.function) if self.preprocessor else {}
         simplifying = simplifiers.OPTIONS if self.encoding.kind == "sat" else {}
-        return _WithKinds({"drop": DROP} | simplifying | shared | self.encoding.options)
+        own = self.encoding.options
+        if BREAKING not in own and has_method(family_named(self.family).puzzle, "symmetries"):
+            own[BREAKING] = _our_breaking(False, True)
+        elif BREAKING in own and own[BREAKING].kind is bool:
+            own[BREAKING] = _Breaking(**vars(own[BREAKING]))
+        return _WithKinds({"drop": DROP} | simplifying | shared | own)
+
+    @property
+    def breaking(self) -> str | None:
+        """Which symmetries we are to break. An encoding's own option of that name comes first."""
+        value, own = self.values.get(BREAKING), self.encoding.options.get(BREAKING)
+        if value == FOUND and (own is None or own.kind is bool):
+            return FOUND
+        return DECLARED if value and own is None else None
+
+    @property
+    def encoding_values(self) -> dict[str, Any]:
+        """What the encoding's function gets. With `found`, it is to break nothing itself."""
+        values = own_values(self.encoding.function, self.values)
+        return values | {BREAKING: False} if BREAKING in values and self.breaking else values
 
     @property
     def engine_options(self) -> dict[str, Option]:
@@ -139,7 +186,8 @@ class FormulaSetup(Method):
         """For the builder. An encoding's own option with the name of a kind comes first."""
         others = set(self._own_options) if self.values else set()
         given = {n.replace("_", "-"): v for n, v in self.values.items() if n not in others}
-        return Choices(given, self.dropped.slugs | self.to_be_dropped, self.keeps, self.records)
+        records = self.records or self.breaking == FOUND
+        return Choices(given, self.dropped.slugs | self.to_be_dropped, self.keeps, records)
 
     @property
     def _defaults(self) -> dict[str, Any]:
@@ -247,7 +295,8 @@ class FormulaSetup(Method):
         bounding = self.baseline.needs if self.baseline else ()
         needs = (*self.encoding.modules, *self.engine.needs, *preprocessing, *bounding)
         simplifying = self.simplifier.needs if self.simplifier else ()
-        return replace(self, needs=(*needs, *simplifying))
+        finding = (FINDING,) if self.breaking == FOUND and find_spec("igraph") else ()
+        return replace(self, needs=(*needs, *simplifying, *finding))
 
     def engine_names(self) -> list[str]:
         return sorted(e.name for e in installed_engines(self.encoding.kind) if self._suits(e))
@@ -268,6 +317,9 @@ class FormulaSetup(Method):
         if self.engine.only_optimises and not optimises(puzzle):
             which = f"this {self.family} puzzle" if self._optimises else f"a {self.family}"
             raise Unsupported(f"{self.engine.name} minimises, and {which} has no cost")
+        if self.breaking == FOUND and not find_spec("igraph"):
+            cause = "symmetry-breaking=found needs igraph"
+            raise Unsupported(f"{cause}; install it with: pip install 'clausework[symmetry]'")
         super().admit(puzzle, task)
         if task in ANSWERING_TASKS:
             self.engine.admit()
@@ -291,5 +343,6 @@ class FormulaSetup(Method):
             unheeded -= simplifiers.OPTIONS.keys()
         if self.encoding.function in functions:  # the formula will show what they did
             unheeded -= {name.replace("-", "_") for name in self.choices.given}
+            unheeded.discard(BREAKING)
             of_the_engine.discard(CONSTRAINTS.name)
         return unheeded | of_the_engine

@@ -2,7 +2,8 @@
 
 Orbits are counted by Burnside's lemma, which needs every solution. An encoding that breaks the
 symmetry keeps only some of each orbit, so unless it is shown to keep exactly one, the images of its
-models are counted.
+models are counted. All that takes a group that is small enough to list. Of larger groups, it counts
+only the orbits of one that interchanges rows, as the solutions whose rows are sorted.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,8 +11,14 @@ from typing import Any, NamedTuple
 
 from clausework.encodings.builder import Builder
 from clausework.encodings.decoder import Decoder
+from clausework.encodings.symmetry import (
+    add_breaking,
+    has_more_elements,
+    interchanges_rows,
+    sorted_rows,
+)
 from clausework.errors import CheckFailed, Unsupported
-from clausework.puzzles.conventions import Pair
+from clausework.puzzles.conventions import Convention, Pair
 from clausework.puzzles.families import UP_TO_SYMMETRY, ask
 from clausework.puzzles.solutions import Key
 
@@ -22,7 +29,7 @@ Shows = Mapping[Pair, int]
 #: Where a symmetry takes each pair.
 Permutation = Mapping[Pair, Pair]
 
-#: Each element of the group takes a count or a refutation.
+#: Each element of the group takes a refutation, and each class of conjugates a count.
 MAX_GROUP = 720
 
 
@@ -36,6 +43,25 @@ class _Solutions(NamedTuple):
         return models(self.formula, list(self.shows.values()))
 
 
+def counts_sorted_rows(convention: Convention) -> bool:
+    """Whether that is the count, of a formula that breaks no symmetry."""
+    if convention.level != UP_TO_SYMMETRY or convention.has_partial_symmetries:
+        return False
+    group = convention.group if len(convention.symmetries) > 1 else None
+    return group is not None and interchanges_rows(group)
+
+
+def can_count_models(formula: Builder, decoder: Decoder) -> bool:
+    """If not, the group is too large, and its orbits must be listed."""
+    convention = decoder.convention
+    if not formula.broken_symmetry:  # noqa: SIM102
+        if convention.level != UP_TO_SYMMETRY or counts_sorted_rows(convention):
+            return True
+    if len(convention.symmetries) < 2 or convention.group is None:
+        return True
+    return not has_more_elements(convention.group, MAX_GROUP)
+
+
 def count_solutions(formula: Builder, decoder: Decoder, models: Models) -> int:
     """Of a formula that has a model, and whose models are all optimal. It may add to it."""
     convention = decoder.convention
@@ -46,6 +72,9 @@ def count_solutions(formula: Builder, decoder: Decoder, models: Models) -> int:
     decoder.require_every_solution()
     if not (counts_orbits or formula.broken_symmetry) or not convention.symmetries:
         return labellings * models(formula, decoder.projection)
+    if not formula.broken_symmetry and counts_sorted_rows(convention) and convention.group:
+        add_breaking(formula, sorted_rows(formula, decoder, convention.group))
+        return models(formula, decoder.projection)
     kept = _Solutions(formula, _shows(formula, decoder))
     group, is_partial = _group(kept.shows, decoder), convention.has_partial_symmetries
     if formula.broken_symmetry or is_partial:
@@ -56,7 +85,8 @@ def count_solutions(formula: Builder, decoder: Decoder, models: Models) -> int:
         if is_partial:  # the family's own clauses keep out the images that break a rule
             ask(decoder.puzzle, "shared_clauses", kept.formula, _variables(kept.shows, decoder))
         return labellings * kept.counted(models)
-    unchanged = sum(_unchanged_by(kept, element).counted(models) for element in group)
+    classes = _conjugacy_classes(group, decoder)
+    unchanged = sum(size * _unchanged_by(kept, each).counted(models) for each, size in classes)
     orbits, rest = divmod(unchanged, len(group))
     if rest:
         raise CheckFailed("the encoding leaves out symmetric solutions, but does not declare that")
@@ -96,6 +126,23 @@ def _group(shows: Shows, decoder: Decoder) -> list[Permutation]:
         if len(elements) > MAX_GROUP:
             raise Unsupported(f"a model counter can take only {MAX_GROUP} symmetries into account")
     return [dict(zip(pairs, element, strict=True)) for element in elements]
+
+
+def _conjugacy_classes(
+    group: list[Permutation], decoder: Decoder
+) -> Iterator[tuple[Permutation, int]]:
+    """An element of each, and its size. Conjugates leave equally many solutions unchanged."""
+    pairs, seen = list(group[0]), set()
+    generators = [{p: each.move(*p) for p in pairs} for each in decoder.convention.symmetries]
+    for element in group:
+        found, size = [element], 0
+        for known in found:
+            if (images := tuple(map(known.__getitem__, pairs))) not in seen:
+                seen.add(images)
+                size += 1
+                found += ({by[a]: by[b] for a, b in known.items()} for by in generators)
+        if size:
+            yield element, size
 
 
 def _moved(shows: Shows, element: Permutation) -> Shows:

@@ -2,12 +2,13 @@
 
 A symmetry permutes the pairs (key, value). The solutions that symmetries map to each other are an
 *orbit*. Where a family counts orbits by default, its methods need list only one solution of each,
-and the other conventions follow from that.
+and the other conventions follow from that. Large orbits are not listed, but left to `groups`.
 """
 
 import reprlib
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from clausework.errors import CheckFailed, unknown_name
@@ -19,16 +20,24 @@ from clausework.puzzles.families import (
     has_method,
     mistake_in,
 )
+from clausework.puzzles.groups import Group, Orbit
 from clausework.puzzles.rules import Assignment, Rules
 from clausework.puzzles.solutions import Key, Solution, plain_key
 
 Pair = tuple[Key, Any]
+
+#: An orbit of up to so many solutions is quicker to list than to reason about.
+SMALL_ORBIT = 48
+#: A symmetry that is a function must be called on every pair to be known, so only up to so many.
+_MOST_PAIRS = 2_000_000
 
 
 class Symmetry(NamedTuple):
     move: Callable[[Key, Any], Pair]
     #: If so, a solution counts as one with its image, but that image may break a rule.
     is_partial: bool = False
+    #: No other key's pairs move. None if that is not known.
+    keys: frozenset[Key] | None = None
 
     def image(self, values: Assignment) -> Assignment:
         moved = dict(map(self.move, values.keys(), values.values()))
@@ -43,28 +52,58 @@ def symmetries(rules: Rules) -> list[Symmetry]:
     for method in ("symmetries", "partial_symmetries"):
         for given in ask(rules.puzzle, method, default=()) or ():
             try:
-                found.append(Symmetry(_as_function(rules, given), method != "symmetries"))
+                found.append(_symmetry(rules, given)._replace(is_partial=method != "symmetries"))
             except ValueError as error:
                 raise mistake_in(rules.puzzle, method, error) from None
     return found
 
 
-def _as_function(rules: Rules, given: Any) -> Callable[[Key, Any], Pair]:
+def _symmetry(rules: Rules, given: Any) -> Symmetry:
     if callable(given):
-        return given  # type: ignore[no-any-return]
+        return Symmetry(given)
     if not isinstance(given, Mapping):
         raise ValueError(f"a symmetry is a dictionary, not {reprlib.repr(given)}")
     moves: dict[Any, Any] = {plain_key(a): plain_key(b) for a, b in given.items()}
     for lost in moves.keys() - moves.values():
         raise ValueError(f"a symmetry must be a permutation, but nothing is mapped to {lost!r}")
     if rules.has_atoms and moves.keys() <= rules.domains.keys():
-        return lambda atom, value: (moves.get(atom, atom), value)
+        return Symmetry(lambda atom, value: (moves.get(atom, atom), value), keys=frozenset(moves))
     for pair in moves:
         is_pair = isinstance(pair, tuple) and len(pair) == 2
         if not (is_pair and pair[1] in rules.domains.get(pair[0], ())):
             what = "one of the atoms" if rules.has_atoms else "a key with one of its values"
             raise ValueError(f"a symmetry moves {pair!r}, which is not {what}")
-    return lambda *pair: moves.get(pair, pair)
+    return Symmetry(lambda *pair: moves.get(pair, pair), keys=frozenset(key for key, _ in moves))
+
+
+class PairGroup(Group):
+    """Its points are the indices of `pairs`: all those of the keys that some symmetry moves."""
+
+    def __init__(self, rules: Rules, keys: list[Key], generators: list[Symmetry]) -> None:
+        shown = set(keys)
+        moved: list[dict[Pair, Pair]] = []
+        for symmetry in generators:
+            own = keys if symmetry.keys is None else shown & symmetry.keys
+            pairs = ((key, value) for key in own for value in rules.domains[key])
+            moved.append({pair: image for pair in pairs if (image := symmetry.move(*pair)) != pair})
+            for lost in moved[-1].keys() - moved[-1].values():
+                cause = f"a symmetry must be a permutation, but nothing is mapped to {lost!r}"
+                raise mistake_in(rules.puzzle, "symmetries", cause)
+        moving = {key for moves in moved for key, _ in moves}
+        self.pairs = [(key, v) for key in keys if key in moving for v in rules.domains[key]]
+        self.fixed_keys = [key for key in keys if key not in moving]
+        self.index = index = {pair: point for point, pair in enumerate(self.pairs)}
+        super().__init__([{index[a]: index[b] for a, b in moves.items()} for moves in moved])
+        movable = {point for points in self.copies for point in points}
+        self._fixed_points = set(range(len(self.pairs))) - movable
+
+    def points(self, values: Assignment) -> list[int]:
+        return [self.index[pair] for pair in values.items() if pair in self.index]
+
+    def orbit_of(self, values: Assignment) -> Orbit:
+        form, size = self.orbit(points := self.points(values))
+        fixed = [*map(values.__getitem__, self.fixed_keys)]
+        return Orbit((form, *sorted(self._fixed_points.intersection(points)), *fixed), size)
 
 
 def convention_name(puzzle: object, name: str | None = None) -> str:
@@ -82,13 +121,16 @@ class Convention:
     `variants`.
     """
 
-    def __init__(self, puzzle: object, name: str | None = None) -> None:
+    def __init__(self, puzzle: object, name: str | None = None, *, by_orbits: bool = False) -> None:
+        """`by_orbits` is for a method that lists orbits whatever the convention."""
         self.rules, self.name = Rules(puzzle), convention_name(puzzle, name)
         levels = family_of(puzzle).conventions
         self.level = levels[self.name]
         #: Whether an identity is that of a whole orbit.
-        self.lists_orbits = UP_TO_SYMMETRY in (self.level, next(iter(levels.values())))
+        self.lists_orbits = by_orbits or UP_TO_SYMMETRY in (self.level, next(iter(levels.values())))
         self._puzzle = puzzle
+        #: The last solution whose orbit was asked for, since its weight follows its identity.
+        self._last: tuple[Solution, Orbit] | None = None
 
     @cached_property
     def symmetries(self) -> list[Symmetry]:
@@ -104,6 +146,24 @@ class Convention:
         shown = ask(self._puzzle, "shown_keys")
         return list(self.rules.domains if shown is None else shown)
 
+    def _group_of(self, generators: list[Symmetry]) -> PairGroup | None:
+        keys, domains = self.shown_keys, self.rules.domains
+        has_function = any(symmetry.keys is None for symmetry in generators)
+        if has_function and sum(len(domains[key]) for key in keys) > _MOST_PAIRS:
+            return None
+        return PairGroup(self.rules, keys, generators)
+
+    @cached_property
+    def group(self) -> PairGroup | None:
+        """None if the domains are too large for it."""
+        return self._group_of(self.symmetries)
+
+    @cached_property
+    def breakable_group(self) -> PairGroup | None:
+        """Without the partial symmetries, whose images need not be solutions."""
+        whole = [symmetry for symmetry in self.symmetries if not symmetry.is_partial]
+        return self._group_of(whole) if whole else None
+
     def _shown(self, values: Assignment) -> tuple[Any, ...]:
         return tuple(map(values.__getitem__, self.shown_keys))
 
@@ -115,10 +175,31 @@ class Convention:
             form: Hashable = ask(self._puzzle, "canonical_form", self.rules.as_argument(solution))
             return form
         if self.lists_orbits and self.symmetries:
-            return min(map(self._shown, self.images(self.rules.values(solution))))
+            return self._orbit(solution).form
         if has_method(kind, "labellings") or ask(self._puzzle, "shown_keys") is not None:
             return self._shown(self.rules.values(solution))
         return solution
+
+    def has_small_orbit(self, solution: Solution) -> bool:
+        """One of a single symmetry counts as small, unseen."""
+        return len(self.symmetries) < 2 or self._orbit(solution).size <= SMALL_ORBIT
+
+    def _orbit(self, solution: Solution) -> Orbit:
+        """Its form depends on the orbit alone, and not on whether the group has been needed."""
+        if self._last and self._last[0] is solution:
+            return self._last[1]
+        values, group = self.rules.values(solution), vars(self).get("group")
+        orbit = group and group.orbit_of(values)
+        if not orbit or orbit.size <= SMALL_ORBIT:
+            images = map(self._shown, self.images(values))
+            listed = list(islice(images, SMALL_ORBIT + 1))
+            if len(listed) > SMALL_ORBIT and self.group:
+                orbit = self.group.orbit_of(values)
+            else:
+                listed += images
+                orbit = Orbit(min(listed), len(listed))
+        self._last = solution, orbit
+        return orbit
 
     def images(self, values: Assignment) -> Iterator[Assignment]:
         """The different ones under the whole group, lazily, and these values first."""
@@ -131,19 +212,25 @@ class Convention:
                     found.append(image)
                     yield image
 
-    def check_images(self, solution: Solution) -> None:
-        """Raise if a symmetry maps this solution to something else than one of the same cost."""
+    def false_symmetry(self, solution: Solution) -> str | None:
+        """How a symmetry maps this solution to something else than one of the same cost."""
         rules = self.rules
         if not rules.check(solution):  # no fault of a symmetry's
-            return
+            return None
         for number, symmetry in enumerate(self.symmetries, 1):
-            image = rules.solution(symmetry.image(rules.values(solution)))
+            try:
+                image = rules.solution(symmetry.image(rules.values(solution)))
+            except CheckFailed as error:
+                return f"symmetry {number} is none: {error}"
             if (broken := rules.fault(image)) and not symmetry.is_partial:
-                raise CheckFailed(
-                    f"symmetry {number} is none: in the image of a solution, {broken}"
-                )
+                return f"symmetry {number} is none: in the image of a solution, {broken}"
             if not broken and rules.cost(image) != rules.cost(solution):
-                raise CheckFailed(f"symmetry {number} is none: it changes the cost of a solution")
+                return f"symmetry {number} is none: it changes the cost of a solution"
+        return None
+
+    def check_images(self, solution: Solution) -> None:
+        if fault := self.false_symmetry(solution):
+            raise CheckFailed(fault)
 
     def orbit(self, solution: Solution) -> Iterator[Solution]:
         """Lazily, and this solution first."""
@@ -174,10 +261,9 @@ class Convention:
         """How many `variants` there are."""
         if self.level == UP_TO_SYMMETRY:
             return 1
-        alike: Iterator[object] = self.alike(solution)
-        if self.lists_orbits and not self.has_partial_symmetries:  # no solution need be made
-            alike = self.images(self.rules.values(solution))
-        return sum(1 for _ in alike) * self.labellings_per_solution
+        if self.lists_orbits and self.symmetries and not self.has_partial_symmetries:
+            return self._orbit(solution).size * self.labellings_per_solution
+        return sum(1 for _ in self.alike(solution)) * self.labellings_per_solution
 
     @cached_property
     def labellings_per_solution(self) -> int:

@@ -1,6 +1,6 @@
 """Is an encoding sound, complete and parsimonious on one puzzle? Each is decided apart.
 
-So is whether its groups are as redundant as it declares.
+So is whether its groups are as redundant as it declares, and the family's symmetries true.
 
 Where a family optimises, a model must never cost less than its solution does, and each optimal
 solution needs a model that costs no more than it does.
@@ -10,17 +10,24 @@ parts must be complete, also with the bound clauses of all bounds that a descent
 """
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
+from itertools import count, islice
 from typing import Any
 
 from clausework.encodings.builder import Builder
-from clausework.encodings.decoder import Decoder
+from clausework.encodings.decoder import Decoder, holding
 from clausework.encodings.formula import Model
 from clausework.encodings.known_encodings import Encoded
+from clausework.encodings.symmetry.lex_leader import FOUND
 from clausework.errors import CheckFailed, InputError
 from clausework.methods.ablation import Dropped
 from clausework.methods.formula_method import FormulaMethod
+from clausework.methods.outcome import format_count
 from clausework.options import slug
+from clausework.puzzles.conventions import Convention
+from clausework.puzzles.families import SOLUTIONS, family_of
 from clausework.puzzles.rules import Rules
 from clausework.puzzles.solutions import Solution
 from clausework.solvers.engines.session import Session, engines
@@ -29,15 +36,19 @@ from clausework.trust.auditing.report import (
     PARSIMONIOUS,
     REDUNDANT,
     SOUND,
+    SYMMETRIC,
     Counterexample,
 )
 from clausework.trust.auditing.trials import Case
-from clausework.worker.run import Run
+from clausework.worker.run import Request, Run
 
 #: For formulas this small, the engine that starts fastest is the best.
 _ENGINES = {"sat": "minisat22", "z3": "z3"}
 #: So many bounds from the optimum upwards are all tried. Beyond them, the distance doubles.
 _CONSECUTIVE_BOUNDS = 32
+#: The partial images that are tried in search of a model for a large orbit.
+_MOST_IMAGES = 5000
+_DEARER_MODELS = 16
 
 
 class Subject:
@@ -46,6 +57,8 @@ class Subject:
     def __init__(self, method: FormulaMethod, drop: Collection[str] = ()) -> None:
         if method.simplifier:
             raise InputError("the audit is of an encoding's own clauses; leave out the simplifier")
+        if method.breaking == FOUND:
+            raise InputError("the audit is of the family's symmetries; leave out the found ones")
         self.method, self.dropped = method, Dropped(method.dropped.slugs.union(map(slug, drop)))
         self._complete = method.with_options({"drop": None}) if method.dropped.slugs else method
         self._complete = replace(self._complete, to_be_dropped=self.dropped.slugs)
@@ -55,7 +68,7 @@ class Subject:
         #: Whether parsimony has been tested on anything.
         self.has_modelled_a_solution = False
         self._engine = engines(method.encoding.kind)[_ENGINES[method.encoding.kind]]
-        self._run = Run()
+        self._run = Run(Request("encode"))
 
     @property
     def drop(self) -> list[str]:
@@ -91,6 +104,7 @@ class Subject:
                 examination.missing_solution() or self._pruned(case, formula, whole.decoder)
             ),
             PARSIMONIOUS: examination.second_model,
+            SYMMETRIC: examination.false_symmetry,
         }
         for name, check in checks.items():
             if name in properties and (case.solutions or name == SOUND) and (fault := check()):
@@ -156,7 +170,7 @@ class _Examination:
     def __init__(self, subject: Subject, case: Case, formula: Builder, decoder: Decoder) -> None:
         self.subject, self.formula, self.decoder = subject, formula, decoder
         self.puzzle, self.solutions, self.rules = case.puzzle, case.solutions, Rules(case.puzzle)
-        self.own_variables = decoder.own_variables
+        self.own_variables, self._is_exhaustive = decoder.own_variables, case.exhaustive
         self._most_models = len(case.solutions) + case.further_models
         #: By bound, a literal that keeps a model's cost within it.
         self._limits: dict[int, int] = {}
@@ -217,19 +231,56 @@ class _Examination:
         return session.solve([*held, *self._within(solution)])
 
     def _represents(self, session: Session, solution: Solution) -> bool:
-        breaks = self.formula.broken_symmetry
-        alike = self.decoder.convention.orbit(solution) if breaks else iter([solution])
-        return any(self._model_of(session, variant) for variant in alike)
+        if self._model_of(session, solution):
+            return True
+        return bool(self.formula.broken_symmetry) and self._has_image(session, solution)
+
+    def _has_image(self, session: Session, solution: Solution) -> bool:
+        """Whether one has a model. A search of a large orbit that finds no end refutes nothing."""
+        convention, values = self._orbits, self.rules.values(solution)
+        if self._is_exhaustive or convention.has_small_orbit(solution) or not convention.group:
+            return any(self._model_of(session, image) for image in convention.orbit(solution))
+        group, tried = convention.group, count()
+
+        def may_be(decided: dict[int, bool]) -> bool:
+            held = self._within(solution)
+            for point, holds in decided.items():
+                key, value = group.pairs[point]
+                if (own := holding(self.decoder.variables[key], value)) is None:
+                    if holds:
+                        return False
+                elif holds or len(own) == 1:
+                    held += own if holds else [-own[0]]
+            return next(tried) < _MOST_IMAGES and session.solve(held) is not None
+
+        for points in group.images(group.points(values), may_be):
+            image = self.rules.solution({**values, **dict(map(group.pairs.__getitem__, points))})
+            if self._model_of(session, image):
+                return True
+        return next(tried) > _MOST_IMAGES
 
     def missing_solution(self) -> Counterexample | None:
+        solutions = self.solutions
+        if breaks := self.formula.broken_symmetry and self._orbits.symmetries:
+            if any(map(self._orbits.false_symmetry, solutions)):  # then orbits mean nothing
+                return None
+            solutions = list({self._orbits.identity(s): s for s in reversed(solutions)}.values())
         with self.subject.session(self.formula) as session:
-            missing = next((s for s in self.solutions if not self._represents(session, s)), None)
-        if missing is None:
-            return None
-        if self.decoder.literals(missing) is None:
+            missing = next((s for s in solutions if not self._represents(session, s)), None)
+            if missing is None:
+                return None
+            is_undeclared = self._orbits.symmetries and not breaks
+            is_undeclared = is_undeclared and not self._orbits.false_symmetry(missing)
+            is_undeclared = is_undeclared and self._has_image(session, missing)
+        if self.decoder.literals(missing) is None and not (breaks or is_undeclared):
             reason = "the encoding returns no variable for a part of this solution"
             return Counterexample(COMPLETE, self.puzzle, missing, reason)
         reason = "this solution has no model" + (" of its own cost" if self.rules.optimises else "")
+        if breaks:
+            size = format_count(self._orbits.weight(missing))
+            reason += f", and neither has any other in its orbit of {size}"
+        elif is_undeclared:
+            reason += ", though an image has one; if that is meant, call cnf.breaks_symmetry"
         return Counterexample(COMPLETE, self.puzzle, missing, reason, self._culprits(missing))
 
     def _culprits(self, missing: Solution) -> tuple[str, ...]:
@@ -238,9 +289,31 @@ class _Examination:
         innocent: list[str] = []
         for name in suspects:
             with self.subject.session(self.formula.without([*innocent, name])) as session:
-                if not self._model_of(session, missing):
+                if not self._represents(session, missing):
                     innocent.append(name)
         return tuple(name for name in suspects if name not in innocent)
+
+    @cached_property
+    def _orbits(self) -> Convention:
+        """One whose weight is the size of an orbit."""
+        levels = family_of(self.puzzle).conventions
+        name = next((name for name in levels if levels[name] == SOLUTIONS), None)
+        return Convention(self.puzzle, name, by_orbits=True)
+
+    def false_symmetry(self) -> Counterexample | None:
+        """With a cost, the known solutions are only the cheapest, so some models are tried too."""
+        if not self._orbits.symmetries:
+            return None
+        solutions = list(self.solutions)
+        if self.rules.optimises:
+            with self.subject.session(self.formula) as session, suppress(CheckFailed):
+                for model in islice(self._models(session), _DEARER_MODELS):
+                    solutions.append(self.decoder.decode(model))
+                    session.add([-literal for literal in self._projected(model)])
+        for solution in solutions:
+            if reason := self._orbits.false_symmetry(solution):
+                return Counterexample(SYMMETRIC, self.puzzle, solution, reason)
+        return None
 
     def second_model(self) -> Counterexample | None:
         with self.subject.session(self.formula) as session:

@@ -7,24 +7,25 @@ from html import escape
 from typing import Any
 
 from clausework.puzzles.display import picture
-from clausework.puzzles.families import family_of
+from clausework.puzzles.families import family_named, family_of, has_method
 from clausework.puzzles.fields import fields_of
 from clausework.puzzles.files import images
 from clausework.puzzles.solutions import Solution
 from clausework.trust.auditing.trials import MOST_ASSIGNMENTS, MOST_ATOMS
 from clausework.trust.sizes import describe_shape
 
-PROPERTIES = ("sound", "complete", "parsimonious", "redundant")
-SOUND, COMPLETE, PARSIMONIOUS, REDUNDANT = PROPERTIES
+PROPERTIES = ("sound", "complete", "parsimonious", "redundant", "symmetric")
+SOUND, COMPLETE, PARSIMONIOUS, REDUNDANT, SYMMETRIC = PROPERTIES
 _FEW_BRUTE_FORCED = 3
 
 
 @dataclass(frozen=True)
 class Counterexample:
-    #: `sound`, `complete`, `parsimonious` or `redundant`.
+    #: `sound`, `complete`, `parsimonious`, `redundant` or `symmetric`.
     refutes: str
     puzzle: object
-    #: The wrong, missing or repeated solution; None if a model describes none at all.
+    #: The wrong, missing or repeated solution, or one whose image is none; None if a model
+    #: describes none at all.
     solution: Solution | None
     reason: str
     #: For a missing solution, the clause groups that exclude it. For `redundant`, those that
@@ -128,7 +129,7 @@ class Propagation:
 class Audit:
     """True when the encoding is sound and complete, also without the groups declared redundant.
 
-    A property is None if it was not settled.
+    The family's symmetries must be true, too. A property is None if it was not settled.
     """
 
     family: str
@@ -152,6 +153,10 @@ class Audit:
     def _holds(self, name: str) -> bool | None:
         if any(found.refutes == name for found in self.counterexamples):
             return False
+        if name == COMPLETE and self.broken_symmetry and self.symmetric is False:
+            return None
+        if name == SYMMETRIC:  # it takes solutions to test it, as it does completeness
+            name = COMPLETE if self._has_symmetries else SYMMETRIC
         is_open = self.stopped or name in self.untested or (name == REDUNDANT and not self.sound)
         return None if is_open else True
 
@@ -173,12 +178,21 @@ class Audit:
         return self._holds(REDUNDANT)
 
     @property
+    def symmetric(self) -> bool | None:
+        """Whether each declared symmetry maps solutions to solutions of the same cost."""
+        return self._holds(SYMMETRIC)
+
+    @property
+    def _has_symmetries(self) -> bool:
+        return has_method(family_named(self.family).puzzle, "symmetries")
+
+    @property
     def counterexample(self) -> Counterexample | None:
         """The smallest puzzle found on which it fails."""
         return next((c for c in self.counterexamples if c.refutes != PARSIMONIOUS), None)
 
     def __bool__(self) -> bool:
-        return bool(self.sound and self.complete and self.redundant)
+        return bool(self.sound and self.complete and self.redundant and self.symmetric)
 
     def to_json(self) -> dict[str, Any]:
         data = vars(self) | {name: self._holds(name) for name in PROPERTIES}
@@ -204,6 +218,8 @@ class Audit:
         if self.complete and self.broken_symmetry:
             verdicts[COMPLETE] += f", up to {self.broken_symmetry}"
         verdicts["redundant as declared"] = verdicts.pop(REDUNDANT)
+        if (symmetric := verdicts.pop(SYMMETRIC)) and self._has_symmetries:
+            verdicts["symmetric as declared"] = symmetric
         return verdicts
 
     @property

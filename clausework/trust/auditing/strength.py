@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from clausework.encodings.decoder import Decoder, holding
 from clausework.encodings.known_encodings import Encoded
-from clausework.errors import Unsupported
+from clausework.errors import CheckFailed, Unsupported
 from clausework.puzzles.conventions import Convention
 from clausework.puzzles.rules import Assignment
 from clausework.puzzles.solutions import Key, Solution
@@ -39,7 +39,8 @@ class _Probe:
         self._others = list(map(rules.values, case.solutions))
         #: The literals of each key; None if the encoding refuses the puzzle or lacks the solution.
         self.held: dict[Key, list[int]] | None = None
-        with suppress(Unsupported):
+        with suppress(Unsupported, CheckFailed):  # a false symmetry is reported apart
+            self.convention.check_images(solution)
             if encoded := subject.encode(case.puzzle):
                 self._formula = formula = encoded.formula.flat(self._cost)
                 self._variables = encoded.decoder.variables
