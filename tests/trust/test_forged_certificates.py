@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -11,6 +12,8 @@ from pysat.solvers import Solver
 
 import clausework
 from clausework import CheckFailed, InputError, Undecided
+from clausework.encodings.symmetry import declared_breaking
+from clausework.encodings.symmetry.lex_leader import FOUND, SOURCES, SymmetryBreaking
 from clausework.methods.names import resolve
 from clausework.methods.verification import parse_claim
 from clausework.puzzles.dimacs import Dimacs
@@ -30,6 +33,7 @@ VERDICTS = {
     "dimacs-optimal": ("optimal", []),
     "dimacs-projected": ("counted: 12 (assignments, projected on 4 of 5 variables)", []),
     "dimacs-unsolvable": ("unsolvable", []),
+    "paint-declared": ("counted: 3 (up-to-symmetry)", ["sat/integers"]),
     "paint-integers": ("optimal", ["sat/integers"]),
     "paint-parts": ("counted: 2 (solutions)", ["sat/cases"]),
     "paint-restored": ("counted: 6 (solutions)", ["sat/first-fixed", "symmetries"]),
@@ -198,4 +202,23 @@ def test_a_forger_who_can_prove_any_true_formula_gets_no_false_claim_accepted(na
 
 
 def forged_recipe(data, method, puzzle):
-    return Recipe.of(method, puzzle)
+    """Its permutations are the declared ones, other symmetries of some formulas, or none."""
+    recipe = Recipe.of(method, puzzle)
+    if data.draw(st.booleans()):
+        return recipe
+    formula, decoder = recipe.build(puzzle)
+    count = formula.variable_count
+    literals = [*dict.fromkeys(map(abs, decoder.projection))] or [1]
+    order, third = data.draw(st.permutations(literals)), len(literals) // 3
+    swaps = [list(zip(literals[:third], literals[third : 2 * third], strict=True)), [order[:2]]]
+    guesses = [{order[0]: -order[0]}]
+    guesses += ({a: b for pair in own for a, b in (pair, pair[::-1])} for own in swaps if order[1:])
+    record = declared_breaking(formula, decoder) or SymmetryBreaking(FOUND, order, [], 99, count)
+    more = data.draw(st.lists(st.sampled_from(guesses), max_size=1))
+    recipe.symmetry_breaking = replace(
+        record,
+        source=data.draw(st.sampled_from(SOURCES)),
+        order=data.draw(st.sampled_from([record.order, order, [-x for x in order]])),
+        permutations=[*some(data, record.permutations), *more],
+    )
+    return recipe

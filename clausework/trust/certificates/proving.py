@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from clausework.errors import CheckFailed, ClauseworkError, InputError, Interrupted, Unsupported
 from clausework.methods.execution import Question
 from clausework.methods.formula_method import FormulaMethod, factored
+from clausework.methods.formula_setup import BREAKING
 from clausework.methods.names import resolve
 from clausework.methods.outcome import Outcome, Status
 from clausework.methods.tasks import perform
@@ -101,7 +102,11 @@ def _proving_method(puzzle: object, answered_by: str) -> FormulaMethod | None:
         names = (f"sat/{method.base.partition('/')[2]}", family.auto, *known)
         method = next(known[name] for name in names if name in known)
     # Not `drop` or a simplifier.
-    kept = {*method.encoding.options, *(name.replace("-", "_") for name in method.choices.given)}
+    kept = {
+        BREAKING,
+        *method.encoding.options,
+        *(name.replace("-", "_") for name in method.choices.given),
+    }
     values = {name: value for name, value in method.values.items() if name in kept}
     plain: FormulaMethod = replace(method, values=values).with_engine(lrat.TRACERS[0], {})
     return plain

@@ -15,8 +15,10 @@ from clausework.encodings.constraints.kinds import KINDS, Choices, encoders, opt
 from clausework.encodings.frozen_v3 import Additions
 from clausework.encodings.known_encodings import Encoded, encodings
 from clausework.encodings.pinning import Pins, pinned
+from clausework.encodings.symmetry.lex_leader import FOUND, SymmetryBreaking
 from clausework.errors import CheckFailed, InputError
 from clausework.methods.formula_method import FormulaMethod
+from clausework.methods.formula_setup import BREAKING
 from clausework.methods.method import Method, format_options, own_values
 from clausework.options import Option
 from clausework.puzzles.families import Family, ask, family_of
@@ -39,6 +41,10 @@ class Recipe:
     #: What defaults chose within the builder.
     defaults: Pins = field(default_factory=dict)
     libraries: Mapping[str, str] = field(default_factory=dict)
+    #: Whether the encoding itself leaves out some solutions of an orbit.
+    breaks_symmetry: bool = False
+    #: The lex-leader clauses that were added to it.
+    symmetry_breaking: SymmetryBreaking | None = None
     #: The costs that the search set out to undercut, down to the least.
     costs: list[int] = field(default_factory=list)
     #: The solutions that have a blocking clause.
@@ -50,7 +56,7 @@ class Recipe:
     def of(cls, method: FormulaMethod, puzzle: object) -> Self:
         encoding = method.encoding
         defaults = {name: option.default for name, option in encoding.options.items()}
-        options = defaults | own_values(encoding.function, method.values)
+        options = defaults | method.encoding_values
         given = {kind: method.choices.of(kind, "") for kind in KINDS} | dict(method.choices.given)
         libraries = {} if is_verbatim(puzzle) else installed_libraries()
         return cls(method, options, given, libraries=libraries)
@@ -61,12 +67,17 @@ class Recipe:
         return replace(self.encoding, values={**self.options, **self.constraints})
 
     def build(self, puzzle: object) -> Encoded:
+        """The encoding's formula, without the lex-leader clauses."""
         encoding, choices = self.encoding.encoding, Choices(self.constraints, records=True)
         try:
             with pinned(self.defaults):
-                return encoding.build(puzzle, self.options, choices=choices)
+                encoded = encoding.build(puzzle, self.options, choices=choices)
         except InputError as error:  # a choice that does not exist is no mistake of the plug-in's
             raise error.__cause__ if isinstance(error.__cause__, CheckFailed) else error from None
+        by_option = self.options.get(BREAKING) is True and encoded.decoder.convention.symmetries
+        if self.breaks_symmetry or by_option:
+            encoded.formula.breaks_symmetry("its own")
+        return encoded
 
     def trusts(self, puzzle: object) -> list[str]:
         """The encoding, its own options beside their defaults, and users' constraint encodings."""
@@ -83,6 +94,7 @@ class Recipe:
     def to_bytes(self) -> bytes:
         data = vars(self) | {
             "encoding": self.encoding.base,
+            "symmetry_breaking": self.symmetry_breaking and self.symmetry_breaking.to_json(),
             "excluded": [solution.to_json() for solution in self.excluded],
         }
         return f"{json.dumps(data)}\n".encode()
@@ -100,6 +112,8 @@ class Recipe:
                 "constraints": dict(constraints),
                 "defaults": dict(defaults),
                 "libraries": dict(libraries),
+                "breaks_symmetry": bool(breaks_symmetry),
+                "symmetry_breaking": None | dict() as breaking,
                 "costs": list(costs),
                 "excluded": list(excluded),
                 "only_cheaper": bool(only_cheaper),
@@ -116,11 +130,13 @@ class Recipe:
             if not all(isinstance(entry, Mapping) for entry in (*excluded, *defaults.values())):
                 raise InputError("each solution, and each subject's choices, is a JSON object")
             excluded = list(map(family.solution.from_json, excluded))
+            record = None if breaking is None else SymmetryBreaking.from_json(breaking)
             if only_cheaper and not costs:
                 raise InputError("there is no cost to undercut")
         except InputError as error:
             raise CheckFailed(f"the certificate is damaged: {error}") from None
-        return cls(method, options, constraints, defaults, libraries, costs, excluded, only_cheaper)
+        built = options, constraints, defaults, libraries, breaks_symmetry, record
+        return cls(method, *built, costs, excluded, only_cheaper)
 
 
 def is_verbatim(puzzle: object) -> bool:
@@ -225,9 +241,13 @@ class Refutable:
         self.added.clauses.append([self.added.cheaper])
 
     def _limit(self, cost: int, unless: list[int]) -> None:
-        """The encoding's bound clauses hold for every bound from the optimum upwards."""
+        """The encoding's bound clauses hold for every bound from the optimum upwards.
+
+        They keep some model of a solution, which found symmetries need not keep too.
+        """
         self.added.limit(cost, unless)
-        if self.formula.bound_groups:
+        breaking = self.formula.symmetry_breaking
+        if self.formula.bound_groups and not (breaking and breaking.source == FOUND):
             written = self.formula.continued(self.variable_count)
             with pinned(self._defaults):
                 self.formula.write_bound_clauses(written, cost)

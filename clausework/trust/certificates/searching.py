@@ -16,7 +16,6 @@ from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Auto, Method
 from clausework.methods.outcome import Verdict
 from clausework.methods.verification import Claim
-from clausework.puzzles.conventions import Convention
 from clausework.puzzles.families import family_named
 from clausework.puzzles.files.dimacs_writer import dimacs_text
 from clausework.puzzles.rules import optimises
@@ -67,6 +66,8 @@ class Search:
         with pinned(self.recipe.defaults):
             encoded = replace(method, records=True).encode(puzzle, run)
         assert encoded is not None  # it has no preprocessing
+        breaking = self.recipe.symmetry_breaking = encoded.formula.symmetry_breaking
+        self.recipe.breaks_symmetry = bool(encoded.formula.broken_symmetry) and breaking is None
         self.encoded, self.refutable = encoded, Refutable(encoded, self.recipe.defaults)
         self.recipe.costs = self.refutable.costs
         with loading(run):
@@ -200,8 +201,11 @@ def prove(claim: Claim, method: FormulaMethod | None, draft: Path, run: Run) -> 
         _save_formula(draft, formula.dimacs())
         return True
     puzzle, least = listed_for(claim)[0], least_cost(claim)
+    # Which symmetries the method breaks depends on whether one solution is wanted, or all.
+    limit = None if claim.status in EXHAUSTIVE and claim.solutions else 1
+    run.request = replace(run.request, task="solve", limit=limit, convention=claim.convention)
     search = Search(method, puzzle, run, draft)
-    convention = search.encoded.decoder.convention = Convention(puzzle, claim.convention)
+    convention = search.encoded.decoder.convention
     if least is not None:
         search.refutable.undercut(least)
         search.refutable.keep_within_least_cost()

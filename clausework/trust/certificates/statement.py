@@ -5,6 +5,10 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from clausework.encodings.frozen_v1 import Clauses
+from clausework.encodings.known_encodings import Encoded
+from clausework.encodings.symmetry import add_breaking, is_declared
+from clausework.encodings.symmetry.checking import Statements
+from clausework.encodings.symmetry.lex_leader import DECLARED, SymmetryBreaking
 from clausework.errors import CheckFailed, Unsupported
 from clausework.methods.formula_method import factored
 from clausework.methods.outcome import Status, format_count
@@ -109,7 +113,12 @@ def _by_recipe(claim: Claim, recipe: Recipe) -> Counterexamples:
         raise CheckFailed("the bounds on the cost do not descend to that of the solutions")
     if claim.status in EXHAUSTIVE and recipe.only_cheaper:
         raise CheckFailed(f"the proof is of the optimum alone, and does not show {claim.status}")
-    refutable = Refutable(recipe.build(puzzle), recipe.defaults)
+    encoded, lists = recipe.build(puzzle), claim.status in EXHAUSTIVE and bool(claim.solutions)
+    trusts_symmetries = lists and bool(encoded.formula.broken_symmetry)
+    if (breaking := recipe.symmetry_breaking) is not None:
+        trusts_symmetries |= not _is_checked(breaking, encoded, lists)
+        add_breaking(encoded.formula, breaking)
+    refutable = Refutable(encoded, recipe.defaults)
     for each in recipe.costs:
         refutable.undercut(each)
     refutable.keep_within_least_cost()
@@ -117,14 +126,26 @@ def _by_recipe(claim: Claim, recipe: Recipe) -> Counterexamples:
         refutable.exclude(solution)
     if recipe.only_cheaper:
         refutable.require_cheaper()
-    trusts = recipe.trusts(puzzle)
     if claim.status in EXHAUSTIVE:
         convention = Convention(puzzle, claim.convention)
         _check_excluded(convention, claim.solutions, recipe.excluded)
-        if claim.solutions and refutable.formula.broken_symmetry:
+        if lists and encoded.formula.broken_symmetry:
             _check_restored(convention, claim.solutions)
-            trusts.append(SYMMETRIES)
+    trusts = [*recipe.trusts(puzzle), *[SYMMETRIES] * trusts_symmetries]
     return Counterexamples(refutable.variable_count, list(refutable.clauses()), trusts)
+
+
+def _is_checked(breaking: SymmetryBreaking, encoded: Encoded, lists: bool) -> bool:
+    """Whether its permutations map the formula to itself. Declared ones may be trusted instead."""
+    is_symmetry = Statements(encoded.formula).justify(breaking)
+    if breaking.source == DECLARED:
+        if not is_declared(breaking, *encoded):
+            raise CheckFailed("it breaks a symmetry that the family does not declare")
+    elif not is_symmetry:
+        raise CheckFailed("it breaks a symmetry that the formula does not have")
+    elif lists:
+        raise CheckFailed("nothing restores the solutions that found symmetries leave out")
+    return is_symmetry
 
 
 def shown_values(convention: Convention, solution: Solution) -> Hashable:
