@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from importlib.util import find_spec
 from random import Random
 from typing import Any
 
@@ -92,6 +93,21 @@ def _break_symmetry(method: FormulaSetup, encoded: Encoded, run: Run) -> None:
         run.learn(symmetry="; ".join(found.in_words()))
     if method.breaking and not (record and source == method.breaking):
         run.send(messages.IDLE, "symmetry-breaking")
+
+
+def symmetry_in_words(method: FormulaSetup, puzzle: Any, run: Run) -> list[str]:
+    """A sentence for each kind of symmetry that `symmetry-breaking=found` would break.
+
+    There is none if the search finds none within its budget, or if igraph is not installed.
+    """
+    if not find_spec("igraph") or method.options[BREAKING].kind is not bool:
+        return []
+    finding = method.with_options({BREAKING: FOUND})
+    formula, decoder = _without_dropped_groups(finding, puzzle, Run(run.request))
+    if formula.broken_symmetry:
+        return []
+    found = run.load(FINDING).find_symmetry(formula, decoder)
+    return list(found.in_words()) if found.breaking else []
 
 
 def _wants_several(request: Request) -> bool:

@@ -184,7 +184,7 @@ class FormulaSetup(Method):
     @property
     def choices(self) -> Choices:
         """For the builder. An encoding's own option with the name of a kind comes first."""
-        others = set(self._own_options) if self.values else set()
+        others = {*self._own_options, BREAKING} if self.values else set()
         given = {n.replace("_", "-"): v for n, v in self.values.items() if n not in others}
         records = self.records or self.breaking == FOUND
         return Choices(given, self.dropped.slugs | self.to_be_dropped, self.keeps, records)

@@ -221,6 +221,14 @@ def _row_of_swaps(conjugates: list[Moves]) -> list[Moves]:
     return row
 
 
+def is_row(kind: Sequence[Moves]) -> bool:
+    """Whether they are swaps of neighbours in one row, as (1 2), (2 3) and (3 4) are."""
+    neighbours = (_product(first, second) for first, second in pairwise(kind))
+    return not _product(kind[0], kind[0]) and all(
+        each and not _product(each, _product(each, each)) for each in neighbours
+    )
+
+
 def _sorts_rows(group: Group, swaps: list[Moves]) -> bool:
     """Whether they swap neighbouring rows of a matrix and do no more, so that they break all."""
     return 2 * len(group.copies) == len(swaps[0]) * (len(swaps) + 1) and len(swaps) > 1
