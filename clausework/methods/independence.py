@@ -16,7 +16,7 @@ from clausework.methods import tasks
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Algorithm, Auto, Method
 from clausework.methods.names import registered, resolve
-from clausework.puzzles.families import family_of
+from clausework.puzzles.families import ask, family_of
 from clausework.user_code import is_users_path
 from clausework.worker.client import run_stoppably
 from clausework.worker.run import Run
@@ -51,7 +51,9 @@ def basis(method: Method, puzzle: object) -> Basis:
         return {method.base}
     family = family_of(puzzle)
     if method.base == family.verbatim:  # the formula is given, so only the engine can err
-        return {_solver_of(method.engine.name)}
+        is_given = ask(puzzle, "is_verbatim", default=True) or method.whole >= {"linear", "xor"}
+        # Otherwise its constraints are encoded, and two engines would share a fault in that.
+        return {_solver_of(method.engine.name), *(() if is_given else [method.base])}
     own: set[Hashable] = {method.base, origin(method.encoding.function)}
     if method.preprocess:
         own |= {m.base for m in registered(family.name).values() if isinstance(m, Algorithm)}

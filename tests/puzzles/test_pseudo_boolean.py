@@ -98,3 +98,10 @@ def test_constraints_are_part_of_the_digest():
 def test_bad_constraints(linear):
     with pytest.raises(InputError):
         Dimacs(1, [], linear=linear)
+
+
+def test_two_engines_on_one_encoding_confirm_nothing():
+    puzzle = oracle.SMALL["constraints"]
+    answer = clausework.count(puzzle, "sat/as-is")
+    assert clausework.verify(puzzle, answer)
+    assert not clausework.verify(puzzle, answer, method="sat/as-is/glucose4")
