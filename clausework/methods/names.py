@@ -199,7 +199,7 @@ def matching(pattern: str, family: str, task: str) -> list[Method]:
     for method in named:
         if not all(parameter_for(option, method.options) for option in own):
             continue
-        for engine in _engines_matching(method, parsed.engine):
+        for engine in _engines_matching(method, parsed):
             plain = method if engine is None else method.with_engine(engine, {})
             has_options = all(parameter_for(o, plain.engine_options) for o in of_engines)
             if has_options and task in plain.tasks:
@@ -207,12 +207,13 @@ def matching(pattern: str, family: str, task: str) -> list[Method]:
     return found
 
 
-def _engines_matching(method: Method, pattern: str | None) -> list[str | None]:
-    if pattern is None:
+def _engines_matching(method: Method, name: _Name) -> list[str | None]:
+    """An SMT engine takes the sat encodings only where the name spells out both."""
+    if (pattern := name.engine) is None:
         return [None]
     if "*" in pattern:
         return [name for name in method.engine_names() if fnmatchcase(name, pattern)]
-    return [pattern] if method.takes_engine(pattern) else []
+    return [pattern] if name.base.startswith("sat/") or method.takes_engine(pattern) else []
 
 
 def list_methods(family: str | None = None) -> list[MethodInfo]:

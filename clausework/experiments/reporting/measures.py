@@ -9,14 +9,14 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
-from clausework.encodings.sizes import COUNTER_COLUMNS, SHARED_COLUMNS
+from clausework.encodings.sizes import COUNTER_COLUMNS, SHARED_COLUMNS, WHOLE_COLUMNS
 from clausework.errors import unknown_name
 from clausework.experiments.planning.presentation import DEFAULT_MEASURE, USUAL_MEASURES
 from clausework.experiments.reporting.rendering import format_number
 from clausework.puzzles.families import cost_columns
 
 #: A formula's size is final even if its run is not.
-_SIZES = ("variables", "clauses", *SHARED_COLUMNS, *COUNTER_COLUMNS)
+_SIZES = ("variables", "clauses", *WHOLE_COLUMNS, *SHARED_COLUMNS, *COUNTER_COLUMNS)
 _NOUNS = {
     DEFAULT_MEASURE: "seconds",
     "cpu_seconds": "CPU seconds",

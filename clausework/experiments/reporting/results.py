@@ -9,7 +9,12 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from clausework.encodings.sizes import COUNTER_COLUMNS, SHARED_COLUMNS, SIMPLIFIED_COLUMNS
+from clausework.encodings.sizes import (
+    COUNTER_COLUMNS,
+    SHARED_COLUMNS,
+    SIMPLIFIED_COLUMNS,
+    WHOLE_COLUMNS,
+)
 from clausework.errors import InputError
 from clausework.experiments.journal import FILE_NAME, Contents, read_journal
 from clausework.experiments.planning.fingerprint import YOUR_CODE, YOUR_FAMILY
@@ -193,8 +198,8 @@ def drop_unknown_measure(runs: "pd.DataFrame") -> InputError | None:
 
 
 def size_parts(runs: "pd.DataFrame") -> list[str]:
-    """The columns of the shared part, cost counter and simplified formula, where a run has one."""
-    parts = map(runs.filter, (SHARED_COLUMNS, COUNTER_COLUMNS, SIMPLIFIED_COLUMNS))
+    """The columns of the whole constraints, shared part, counter and simplified formula, if any."""
+    parts = map(runs.filter, (WHOLE_COLUMNS, SHARED_COLUMNS, COUNTER_COLUMNS, SIMPLIFIED_COLUMNS))
     return [name for part in parts if part.fillna(0).to_numpy().any() for name in part.columns]
 
 

@@ -134,3 +134,11 @@ def test_nothing_that_reads_only_clauses_can_run():
 @pytest.mark.parametrize("method", ["z3", "z3:constraints=native", "minicard:constraints=native"])
 def test_a_sat_encoding_on_them(method):
     assert clausework.unique("example:nonogram", f"sat/block-position/{method}").status == "unique"
+
+
+def test_a_table_of_sizes_shows_what_is_whole(tmp_path, without_report):
+    from clausework.experiments import tables
+
+    (path := tmp_path / "f.opb").write_text("+2 x1 +3 x2 +1 x3 +2 x4 >= 4 ;")
+    runs = clausework.compare([path], ["sat/*/z3:constraints=native"])
+    assert tables.sizes(runs)[["clauses", "whole_constraints"]].values.tolist() == [[0, 1]]
