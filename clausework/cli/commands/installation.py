@@ -10,6 +10,7 @@ import clausework
 from clausework.cli.app import app
 from clausework.console.parameters import AsJson, Plugins, with_groups
 from clausework.console.printing import print_json
+from clausework.encodings.constraints.kinds import AUTO, KINDS, encoding_names
 from clausework.errors import InputError
 from clausework.methods.ablation import DROP
 from clausework.methods.engine_names import engine_named
@@ -50,6 +51,9 @@ def methods(
     print("An option's first value is its default. --engine NAME lists an engine's own options.")
     print("Every encoding also takes :drop=GROUP; `encode --stats` lists its clause groups.")
     print("Those for sat also take :simplifier=pysat, or a program, and :simplifier-flags.")
+    print("These choose how constraints are encoded, also as KIND@GROUP or integer@BLOCK:")
+    for kind in KINDS:
+        print(f"      :{kind}={'|'.join([AUTO, *encoding_names(kind)])}")
 
 
 def _list_options(name: str, as_json: bool) -> None:
