@@ -59,10 +59,13 @@ class Encoding:
 
     @property
     def modules(self) -> tuple[str, ...]:
-        """All that `build` may import. A user's function may include any encoding of ours."""
+        """What `build` may import, beside what it asks `load` for.
+
+        A user's function may include any encoding of ours.
+        """
         packages = family_named(self.family).encodings if self.users_code else ()
         ours = [f"{package}.*" for package in packages]
-        return (_BUILDERS[self.kind][0], "pysat.card", "pindakaas", *self.needs, *ours)
+        return (_BUILDERS[self.kind][0], "pysat.card", *self.needs, *ours)
 
     def admit(self, puzzle: object) -> None:
         if missing := features(puzzle) - self.handles:

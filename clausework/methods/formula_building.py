@@ -60,7 +60,12 @@ def _without_dropped_groups(method: FormulaSetup, puzzle: Any, run: Run) -> Enco
     around = partial(dropped.off_the_clock, run) if dropped.slugs else None
     with run.encoding():
         encoded = encoding.build(
-            puzzle, values, memory_bytes=memory, around_group=around, choices=method.choices
+            puzzle,
+            values,
+            memory_bytes=memory,
+            around_group=around,
+            choices=method.choices,
+            load=run.load,
         )
     if not dropped.slugs:
         return encoded

@@ -42,7 +42,7 @@ Inputs = dict[tuple[str, str], Any]
 
 ABSENT = "absent"
 #: A fingerprint has their versions, so what they read is not recorded.
-LIBRARIES = ("networkx", "numba", "numpy", "pysat", "z3")
+LIBRARIES = ("networkx", "numba", "numpy", "pindakaas", "pysat", "z3")
 _KNOWN = {
     "clausework",
     "cloudpickle",
