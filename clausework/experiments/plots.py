@@ -20,6 +20,7 @@ from clausework.experiments.reporting.cases import Cases, cases_of, format_value
 from clausework.experiments.reporting.contrasts import Pairing
 from clausework.experiments.reporting.latex_text import wrapped
 from clausework.experiments.reporting.ratios import matches
+from clausework.experiments.reporting.remarks import delay_notes
 from clausework.puzzles.files.images import render
 
 __all__ = ["cactus", "scaling", "scatter"]
@@ -37,6 +38,7 @@ _LIMITS = {
 }
 _LEGEND_CHARACTERS, _LABEL_POINTS_PER_INCH, _MOST_LABEL_LINES = 84, 50, 6
 _MOST_PANELS, _PANELS_PER_ROW = 12, 3
+_NOTE_CHARACTERS_PER_INCH = 14
 
 
 class _Plot(Figure):
@@ -101,7 +103,7 @@ def _scatter_panels(cases: Cases, methods: list[tuple[str, str]], inches: float)
         kinds |= dict(zip(labels, handles, strict=True))
     if kinds.keys() - {"both finished"}:
         figure.legend(handles=kinds.values(), loc="outside lower center", ncols=3, frameon=False)
-    return figure
+    return _noted(figure, cases)
 
 
 def _scatter_on(axes: Axes, every: pd.DataFrame, cases: Cases) -> None:
@@ -197,6 +199,14 @@ def _finished(figure: Figure, axes: Axes, cases: Cases) -> Figure:
         lines = sum(label.count("\n") + 1 for label in labels)
         figure.set_figheight(figure.get_figheight() + 0.19 * math.ceil(lines / columns))
         figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize="small")
+    return _noted(figure, cases)
+
+
+def _noted(figure: Figure, cases: Cases) -> Figure:
+    """A plot goes into a paper without its table, so it says itself that timings are in doubt."""
+    for note in delay_notes(cases.runs) if cases.measure.is_wall_time else ():
+        width = int(_NOTE_CHARACTERS_PER_INCH * figure.get_figwidth())
+        figure.suptitle(textwrap.fill(note.partition(";")[0], width), fontsize="small")
     return figure
 
 

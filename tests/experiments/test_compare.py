@@ -99,3 +99,9 @@ def test_the_shape_of_a_formula_gets_columns_on_request():
 def test_bad_arguments_are_refused(arguments, message):
     with pytest.raises(InputError, match=message):
         clausework.compare(**{"puzzles": "example:nonogram", "methods": "textbook/dp", **arguments})
+
+
+@pytest.mark.parametrize("key", ["limit", "repeats", "seed"])
+def test_a_number_too_long_for_a_journal_is_refused(key):
+    with pytest.raises(clausework.InputError, match=f"{key} has more than 4,300 digits"):
+        clausework.compare("example:nonogram", "auto", task="count", **{key: 10**4400})

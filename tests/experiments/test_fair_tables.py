@@ -213,3 +213,17 @@ def test_an_unfinished_experiment_has_a_score_on_the_instances_that_all_ran():
     summary = tables.summary(frame(a=[[1], [9]], b=[[2]]))
     assert summary["PAR-2 where all ran"][["a", "b"]].tolist() == [1, 2]
     assert summary.attrs["notes"] == ["not every method has run on 1 of the instances"]
+
+
+@pytest.mark.parametrize("plot", [plots.cactus, plots.scatter, lambda r: plots.scaling(r, "size")])
+def test_a_plot_says_when_wall_time_was_well_above_cpu_time(plot):
+    for cpu, is_said in ((0.3, True), (1, False)):
+        texts = [text.get_text() for text in plot(timed(a=(1, cpu), b=(2, 2))).texts]
+        assert any("well above CPU time" in text for text in texts) == is_said
+
+
+def test_a_table_says_that_costs_are_scaled(lab):
+    (lab / "decimal.wcnf").write_text("h 1 0\n0.25 -1 0\n")
+    (lab / "whole.wcnf").write_text("h 1 0\n3 -1 0\n")
+    notes = tables.answers(clausework.compare("*.wcnf", "auto")).attrs["notes"]
+    assert notes == ["the costs of decimal.wcnf are 100 times those of the decimal weights"]

@@ -12,6 +12,8 @@ from clausework.errors import InputError, unknown_name
 from clausework.puzzles.files.source import Source
 
 MAX_RUNS = 1_000_000
+#: Python neither writes nor reads a longer number in a journal.
+_MOST_DIGITS = 4300
 _UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 
 # The types of values. Each has the words by which a message asks for it.
@@ -80,6 +82,8 @@ def typed(value: Any, kind: Any, key: str) -> Any:
     """The value as one of the types above, as `Any`, or as a `list` of one, which is a sweep."""
     if get_origin(kind) is list:
         return [typed(one, get_args(kind)[0], key) for one in sweep(value, key)]
+    if isinstance(value, int) and abs(value) >= 10**_MOST_DIGITS:
+        raise InputError(f"{key} has more than {_MOST_DIGITS:,} digits", field=(key,))
     plain = os.fspath(value) if isinstance(value, os.PathLike) else value
     try:
         return convert(plain.tolist() if hasattr(plain, "tolist") else plain, kind)

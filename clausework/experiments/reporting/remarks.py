@@ -35,6 +35,12 @@ def remarks(runs: "pd.DataFrame") -> list[str]:
             f"{method}: {options.replace(',', ', ')} had no effect on the task {task}"
             for method, task, options in ignored.itertuples(index=False)
         ]
+    if "cost_scale" in runs:
+        scaled = runs[runs["cost_scale"] > 1].groupby("cost_scale")["instance"].unique()
+        found += [
+            f"the costs of {listing(names)} are {int(scale):,} times those of the decimal weights"
+            for scale, names in zip(scaled.index, scaled, strict=True)
+        ]
     if "disputed" in runs and runs["disputed"].any():
         methods = ", ".join(runs.loc[runs["disputed"].eq(True), "method"].unique())
         found.append(f"some answers of {methods} are disputed, and not all of them can be right")
