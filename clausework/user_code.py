@@ -18,6 +18,8 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 PLUGIN_PREFIX = "clausework_plugin_"
+#: What stands in a result folder for the folders of a path outside it.
+HIDDEN = "..."
 PACKAGE_FOLDER = os.path.dirname(os.path.abspath(__file__))
 _NOT_USERS = (PACKAGE_FOLDER + os.sep, os.path.dirname(os.__file__) + os.sep)
 #: Held while a scope is entered, since that changes what every thread imports.
@@ -89,6 +91,8 @@ class Scope:
     #: For code from a result folder: its data files there, and its working folder if that matters.
     copies: tuple[str, ...] = ()
     working_folder: str | None = None
+    #: For such code too: where it writes what it would put into a folder that is not here.
+    scratch: str = ""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         """As an import finder: its helpers come before other modules of the user's."""

@@ -6,6 +6,7 @@ holds digests made with a key that stays in its author's own state folder.
 
 import hmac
 import os
+import platform
 import re
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -13,7 +14,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-HIDDEN = "..."
+from clausework.user_code import HIDDEN
+
 #: The folders of any absolute path. Those with a space in their name have to be known.
 FOLDERS = r"(?:file://|~\w*|\.\.|(?<![\w.*/<?)\]}]))/(?:[^\s/\"',;:()<>]+/)+"
 QUOTED_PATH = re.compile(r"""(["'])((?:~|\.\.)?/[^\n]*?)\1""")
@@ -68,10 +70,17 @@ def is_telling(variable: str, value: str, was_read: bool) -> bool:
     return len(value) >= (4 if is_suspect else 16)
 
 
+def personal_names() -> re.Pattern[str]:
+    """Finds the names of this user and this machine, as words."""
+    names = [os.path.basename(os.path.expanduser("~")), *map(os.getenv, ("USER", "LOGNAME"))]
+    names += [host := platform.node(), host.partition(".")[0]]
+    each = "|".join(map(re.escape, filter(None, names))) or "(?!)"
+    return re.compile(rf"(?<![^\W_])(?:{each})(?![^\W_])")
+
+
 def is_personal(name: str) -> bool:
     """Whether a folder of that name would give its user away."""
-    home = os.path.basename(os.path.expanduser("~"))
-    return name in (home, os.environ.get("USER"), os.environ.get("LOGNAME"))
+    return personal_names().fullmatch(name) is not None
 
 
 def holds(folder: str, path: str) -> bool:
@@ -86,6 +95,8 @@ def name_of(path: str, base: str) -> str:
     """The way from `base`, or else the file's name in a folder that only its author can find."""
     if holds(base, path):
         return os.path.relpath(path, base)
+    if is_personal(os.path.basename(path)):
+        return folder_name(path)
     return f"{folder_name(os.path.dirname(path))}/{os.path.basename(path)}"
 
 

@@ -15,7 +15,8 @@ from clausework.puzzles.families import FAMILIES
 from clausework.puzzles.files.source import Source
 from clausework.registry import registrations
 from clausework.user_code import PLUGIN_PREFIX, Scope, content_of, is_users_path, scope_of
-from clausework.worker.inputs import Observer, reading_copies
+from clausework.worker.copies import using_copies
+from clausework.worker.inputs import Observer
 
 if TYPE_CHECKING:
     from clausework.methods.method import Method
@@ -72,7 +73,7 @@ def load_into(scope: Scope, path: str) -> None:
     search_path, before = list(sys.path), registrations()
     PathFinder.invalidate_caches()
     observer = Observer(scope.inputs.update, with_packages=False)
-    with scope.entered(), observer.active(), reading_copies(scope.copies), ExitStack() as stack:
+    with scope.entered(), observer.active(), using_copies(scope), ExitStack() as stack:
         if scope.working_folder:
             stack.enter_context(chdir(scope.working_folder))
         try:

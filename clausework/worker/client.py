@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from clausework.errors import ClauseworkError, Undecided
-from clausework.worker import messages, system
+from clausework.worker import inputs, messages, system
 from clausework.worker.job import Job
 from clausework.worker.protocol import WORKER_DIED, Reader, message, write_all
 from clausework.worker.shipping import Surroundings, pickled_job
@@ -108,6 +108,8 @@ class Worker:
                     self._child = pickle.loads(received[1])
                 elif kind == messages.ENDED:
                     self._child, finished = None, True
+                elif kind == messages.INPUTS and inputs.is_observed():
+                    inputs.inherit(pickle.loads(received[1]))
                 if self.listener:
                     self.listener(kind, payload)
                 yield kind, payload

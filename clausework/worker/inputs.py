@@ -5,7 +5,7 @@ An input is a kind and a name, and has a state:
 | Kind | Name | State |
 |---|---|---|
 | `source` | The path of a Python file of the user's that was imported | Its content |
-| `file` | The path of any other file that was opened or started | A digest |
+| `file` | The path of any other file that was opened, measured or started | A digest |
 | `listing` | The path of a folder that was listed | A digest |
 | `presence` | A path that was asked about | What is there |
 | `folder` | Empty: a relative path was used | The working folder |
@@ -16,16 +16,14 @@ An input is a kind and a name, and has a state:
 
 import builtins
 import importlib
-import io
 import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from importlib.machinery import ExtensionFileLoader, SourceFileLoader, all_suffixes
 from importlib.util import cache_from_source, find_spec
-from itertools import takewhile
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -37,6 +35,7 @@ from clausework.user_code import (
     place_in,
 )
 from clausework.worker.run import load
+from clausework.worker.system import THREAD_VARIABLES
 
 Inputs = dict[tuple[str, str], Any]
 
@@ -59,9 +58,11 @@ _OWN_READING = re.compile(
 )
 #: They differ from one terminal or job to the next.
 _OF_THE_SESSION = re.compile(
-    r"_$|(OLD)?PWD|SHLVL|SSH_|TERM|TMUX|STY|WINDOW|DISPLAY|XDG_SESSION|DBUS_|SLURM_|VSCODE_|JPY_"
-    r"|PYTEST_|LINES|COLUMNS|.*_THREADS$"
+    r"(SSH|TERM|TMUX|XDG_SESSION|DBUS|SLURM|VSCODE|JPY|PYTEST)(_|$)"
+    rf"|(_|(OLD)?PWD|SHLVL|STY|WINDOW(ID)?|DISPLAY|LINES|COLUMNS|{'|'.join(THREAD_VARIABLES)})$"
 )
+#: The functions that hand on more of a file's status than whether it is there.
+_MEASURING = {"stat", "lstat", "getsize", "getmtime", "getctime", "redirected"}
 #: A larger file is known by its size and times, since every run would have to read it again.
 LARGEST_HASHED_BYTES = 20 * 2**20
 
@@ -83,8 +84,10 @@ def state(kind: str, name: str) -> Any:
             return os.getcwd()
         if kind == "listing":
             return digest(repr(sorted(set(os.listdir(name)) - {"__pycache__"})).encode())
+        if os.path.isdir(name):
+            return "folder"
         if (status := os.stat(name)) and kind == "presence":
-            return "folder" if os.path.isdir(name) else "file"
+            return "file"
         if status.st_size > LARGEST_HASHED_BYTES or (content := content_of(name)) is None:
             return digest(f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode())
         return digest(content)
@@ -152,19 +155,20 @@ class Observer:
     def active(self) -> Iterator[None]:
         environ = type(os.environ)
         with ExitStack() as stack:
-            stack.enter_context(_replaced(SourceFileLoader, "get_code", self._compiling))
-            stack.enter_context(_replaced(SourceLoader, "get_code", self._compiling))
+            stack.enter_context(replaced(SourceFileLoader, "get_code", self._compiling))
+            stack.enter_context(replaced(SourceLoader, "get_code", self._compiling))
             for owner, name, before in (
                 (builtins, "__import__", self._on_import),
                 (importlib, "import_module", self._on_import),
                 (ExtensionFileLoader, "create_module", self._on_extension),
                 (environ, "__getitem__", lambda _, key: self._on_variable(key)),
                 (environ, "__iter__", lambda _: self._on_variable("*")),
-                (os, "stat", lambda path, *_, **__: self._on_path("presence", path)),
+                (os, "stat", self._on_status),
+                (os, "lstat", partial(self._on_status, otherwise=None)),
                 (os, "getcwd", lambda: self._on_folder()),
             ):
                 if not self._only_imports:
-                    stack.enter_context(_replaced(owner, name, _preceded_by(before)))
+                    stack.enter_context(replaced(owner, name, _preceded_by(before)))
             if not self._only_imports:
                 _hear_audit_events()
                 _ACTIVE.append(self)
@@ -187,7 +191,7 @@ class Observer:
     def _on_path(self, kind: str, given: Any) -> None:
         if self._is_busy or not isinstance(given, str | bytes | os.PathLike):
             return
-        if not _is_on_users_behalf():
+        if not is_on_users_behalf():
             return
         path = os.path.abspath(name := os.fsdecode(given))
         if path.startswith(("/proc/", "/sys/", "/dev/")) or self._has_made(path):
@@ -197,17 +201,25 @@ class Observer:
                 self.note("folder", "")
             self.note(kind, path)
 
+    def _on_status(self, path: Any, *, otherwise: str | None = "presence", **_: Any) -> None:
+        """A file's size and times stand for its content. Python's own helpers only look for it."""
+        frame: Any = sys._getframe(2)
+        while frame.f_back and _is_known(frame) and frame.f_code.co_name in _MEASURING:
+            frame = frame.f_back
+        if kind := otherwise if _is_known(frame) else "file":
+            self._on_path(kind, path)
+
     def _has_made(self, path: str) -> bool:
         parent = os.path.dirname(path)
         return path in self._made or (parent != path and self._has_made(parent))
 
     def _on_folder(self) -> None:
-        if _is_on_users_behalf():
+        if is_on_users_behalf():
             self.note("folder", "")
 
     def _on_program(self, arguments: tuple[Any, ...]) -> None:
         """What it reads cannot be seen, so its environment and each file that it is given count."""
-        if self._is_busy or not _is_on_users_behalf():
+        if self._is_busy or not is_on_users_behalf():
             return
         import shutil
 
@@ -223,9 +235,9 @@ class Observer:
     def _on_variable(self, key: Any) -> None:
         if self._is_busy or ("variable", "*") in self._seen or not isinstance(key, str | bytes):
             return
-        if ("variable", name := os.fsdecode(key)) in self._seen or name.endswith("_THREADS"):
+        if ("variable", name := os.fsdecode(key)) in self._seen or name in THREAD_VARIABLES:
             return
-        if _is_on_users_behalf():
+        if is_on_users_behalf():
             self.note("variable", name)
 
     def _on_import(self, name: str, given: Any = None, *more: Any, **named: Any) -> None:
@@ -261,14 +273,18 @@ def _has_newer_cache(path: str) -> bool:
     return True  # there is none that could be stale
 
 
-def _is_on_users_behalf() -> bool:
+def _is_known(frame: Any) -> bool:
+    return str(frame.f_globals.get("__name__")).partition(".")[0] in _KNOWN
+
+
+def is_on_users_behalf() -> bool:
     """Whether the present call comes from a user's code, or a helper's, through mere libraries."""
     frame: Any = sys._getframe(1)
-    while frame and frame.f_globals is globals():
+    while frame and frame.f_globals.get("__name__") in _HOOKING:
         frame = frame.f_back
     while frame:
         module = str(frame.f_globals.get("__name__"))
-        if module == __name__:  # one of the hooks is at work, unless it only passes a call on
+        if module in _HOOKING:  # one of the hooks is at work, unless it only passes a call on
             if frame.f_code.co_name not in ("preceded", "redirected"):
                 return False
         elif _OWN_READING.match(module):
@@ -280,6 +296,7 @@ def _is_on_users_behalf() -> bool:
     return False
 
 
+_HOOKING = (__name__, "clausework.worker.copies")
 _ACTIVE: list[Observer] = []
 #: What each function of ours stands in for. Code that is loaded meanwhile may hold on to one.
 HOOKS: WeakKeyDictionary[Any, tuple[Any, str]] = WeakKeyDictionary()
@@ -287,6 +304,16 @@ _EVENTS = {
     *("open", "os.listdir", "os.scandir", "os.system", "subprocess.Popen", "tempfile.mkdtemp"),
     *("ctypes.dlopen", "sqlite3.connect"),
 }
+
+
+def is_observed() -> bool:
+    return bool(_ACTIVE)
+
+
+def inherit(inputs: Inputs) -> None:
+    """What a run read is an input of the user's code that asked for that run."""
+    if _ACTIVE:
+        _ACTIVE[-1]._report(inputs)
 
 
 @cache
@@ -301,7 +328,7 @@ def _hear_audit_events() -> None:
 
 
 @contextmanager
-def _replaced(owner: Any, name: str, wrap: Callable[[Any], Any]) -> Iterator[None]:
+def replaced(owner: Any, name: str, wrap: Callable[[Any], Any]) -> Iterator[None]:
     setattr(owner, name, hook := wrap(usual := getattr(owner, name)))
     HOOKS[hook] = owner, name
     try:
@@ -321,42 +348,6 @@ def _preceded_by(before: Callable[..., None]) -> Callable[[Any], Any]:
         return preceded
 
     return wrap
-
-
-@contextmanager
-def reading_copies(copies: Sequence[str]) -> Iterator[None]:
-    """A user's code that opens a file of the same name as a copy gets the most alike of them."""
-
-    def copy_of(given: Any) -> Any:
-        if not isinstance(given, str | os.PathLike) or not _is_on_users_behalf():
-            return given
-        parts = (path := os.path.abspath(given)).split(os.sep)[::-1]
-        alike = {
-            copy: sum(takewhile(bool, map(str.__eq__, parts, copy.split(os.sep)[::-1])))
-            for copy in copies
-        }
-        best = max(alike, key=alike.__getitem__)
-        is_kept = alike[best] and not is_installed_path(path)
-        return best if is_kept else given
-
-    def wrap(usual: Callable[..., Any]) -> Callable[..., Any]:
-        @wraps(usual)
-        def redirected(file: Any = ".", *more: Any, **named: Any) -> Any:
-            writes = set(str(more[0] if more else named.get("mode", ""))) & set("wax+")
-            return usual(file if writes else copy_of(file), *more, **named)
-
-        return redirected
-
-    with ExitStack() as stack:
-        readers = {
-            builtins: ["open"],
-            io: ["open", "open_code"],
-            os: ["stat", "listdir", "scandir"],
-        }
-        for owner, names in readers.items() if copies else ():
-            for name in names:
-                stack.enter_context(_replaced(owner, name, wrap))
-        yield
 
 
 #: What the installed packages read that a worker imported for users' code. Its runs inherit them.

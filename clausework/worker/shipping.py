@@ -8,6 +8,7 @@ import functools
 import importlib
 import io
 import marshal
+import operator
 import os
 import pickle
 import sys
@@ -33,7 +34,8 @@ from clausework.user_code import (
     scope_of,
 )
 from clausework.worker import messages, system
-from clausework.worker.inputs import HOOKS, PRELOADED, Observer, preload, reading_copies
+from clausework.worker.copies import using_copies
+from clausework.worker.inputs import HOOKS, PRELOADED, Observer, is_observed, preload
 from clausework.worker.job import Job
 from clausework.worker.run import Run
 
@@ -43,6 +45,9 @@ _SENT: WeakValueDictionary[int, type] = WeakValueDictionary()
 _RECEIVED: dict[type, int] = {}
 #: What a child never frees, since that would be on the clock.
 _KEPT: list[object] = []
+#: In a child, its parcel, and the user's function inside each of ours that notes its calls.
+_OPENED: list["Parcel"] = []
+_NOTED: dict[Any, Any] = {}
 
 
 class Surroundings(NamedTuple):
@@ -86,11 +91,12 @@ class Parcel:
             report = functools.partial(run.send, messages.INPUTS)
             observer = Observer(report, run.suspended, [*PRELOADED], only_imports=not self.measured)
             self.scope.install()
+            _OPENED.append(self)
             if self.scope.working_folder:
                 os.chdir(self.scope.working_folder)
             _KEPT.append(hooks := ExitStack())
             hooks.enter_context(observer.active())
-            hooks.enter_context(reading_copies(self.scope.copies))
+            hooks.enter_context(using_copies(self.scope))
             report(PRELOADED)
             _KEPT.append(function := self._opened(observer, run))
             run.send(messages.MEMORY, system.resident_bytes(os.getpid()))
@@ -123,6 +129,7 @@ class Parcel:
                 on_first_call()
                 return function(*arguments, **options)
 
+            _NOTED[noted] = function
             return noted
 
         if isinstance(found.code, type):
@@ -141,13 +148,16 @@ def pickled_job(job: Job[Any]) -> bytes:
 
 
 def _parcel(job: Job[Any]) -> Parcel:
-    own = [found for found in registrations() if any(found.code is code for code in job.code)]
+    given = [_NOTED.get(code, code) if type(code) is FunctionType else code for code in job.code]
+    own = [found for found in registrations() if any(found.code is code for code in given)]
     # Whether a run calls a class cannot be recorded, so it gets no family but its own.
     sent = [found for found in registrations() if found in own or not isinstance(found.code, type)]
     code = [*job.code, *(found.code for found in sent)]
     folders = {found.title: scope_of(found.code).folders for found in sent}
-    first = scope_of(job.code[0])
-    scope = Scope(folders_of(job.code), copies=first.copies, working_folder=first.working_folder)
+    first, searched = scope_of(job.code[0]), folders_of(job.code)
+    for outer in _OPENED:  # a user's code asks a question within its own run
+        first, searched, folders = outer.scope, outer.scope.folders, folders | outer.folders
+    scope = replace(first, folders=searched, file="", modules={}, inputs={})
 
     def attempt(required: list[Registration], copied: list[str]) -> tuple[bytes, set[str]]:
         """What is not required stays behind if it cannot be pickled."""
@@ -168,7 +178,8 @@ def _parcel(job: Job[Any]) -> Parcel:
         except Exception as error:
             raise InputError(f"{job.name} cannot be sent to a worker: {error}") from error
     needs = tuple(m for found in own for m in getattr(found.entry, "needs", ()) if job.measured)
-    return Parcel(pickled, scope, folders, (*sorted(libraries), *needs), needs, job.measured)
+    measured = job.measured or is_observed()
+    return Parcel(pickled, scope, folders, (*sorted(libraries), *needs), needs, measured)
 
 
 def _can_pickle(found: Registration, pickler: Callable[[Any], Any]) -> bool:
@@ -220,6 +231,8 @@ def _pickler_class() -> Any:
                 return getattr, (os, "environ")
             if isinstance(value, FunctionType) and value in HOOKS:
                 return getattr, HOOKS[value]
+            if isinstance(value, FunctionType) and value in _NOTED:
+                return operator.getitem, ([_NOTED[value]], 0)
             # cloudpickle drops the file name, without which no mistake can be placed.
             if isinstance(value, CodeType):
                 return marshal.loads, (marshal.dumps(value),)

@@ -18,6 +18,8 @@ _HAS_PROC = _IS_LINUX and os.path.exists(f"/proc/self/task/{os.getpid()}/childre
 MEMORY_POLL_SECONDS = 0.02 if _HAS_PROC else 0.25
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _THREADED_LIBRARIES = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR", "RAYON")
+#: A run finds its own `threads` in these, whatever its caller has.
+THREAD_VARIABLES = (*(f"{n}_NUM_THREADS" for n in _THREADED_LIBRARIES), "VECLIB_MAXIMUM_THREADS")
 
 
 def require_fork() -> None:
@@ -37,9 +39,7 @@ def cores() -> int:
 
 def allow_threads(threads: int) -> None:
     """Tell the libraries that load from here on, and the programs that start, how many to use."""
-    for library in _THREADED_LIBRARIES:
-        os.environ[f"{library}_NUM_THREADS"] = str(threads)
-    os.environ["VECLIB_MAXIMUM_THREADS"] = str(threads)
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
 
 
 @cache

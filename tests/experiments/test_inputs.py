@@ -7,6 +7,7 @@ import linecache
 import os
 import platform
 import shutil
+import subprocess
 import sys
 from hashlib import blake2b
 from pathlib import Path
@@ -19,6 +20,7 @@ from clausework.experiments.running import environment, keeping
 from clausework.registry import register_only
 from tests.support.helpers import sizes
 from tests.support.rows import journalled
+from tests.support.running import ENVIRONMENT
 
 PUZZLE = clausework.Nonogram([[1]], [[1]])
 SECRET = "hunter2-0f-the-lab"
@@ -46,10 +48,13 @@ DATA = {
     "runpy-loading": ("N = runpy.run_path(str(HERE / 'ran.py'))['N']", "N"),
     "listing": ("", "sum(len(open(f).read()) for f in glob.glob(f'{HERE}/many/*'))"),
     "presence": ("", "3 + os.path.exists(HERE / 'many/3')"),
+    "size": ("", "os.path.getsize(HERE / 'long.txt')"),
+    "status": ("", "(HERE / 'long.txt').lstat().st_size"),
     "program": ("", "subprocess.check_output(['cat', HERE / 'n.txt'])"),
 }
 OTHERS = {
     "variable": ("", "os.environ['SIZE']"),
+    "threads": ("", "getenv('MY_THREADS')"),
     "environ": ("", "environ.get('SIZE')"),
     "whole": ("", "dict(environ)['SIZE']"),
     "variable-loading": ("N = getenv('SIZE')", "N"),
@@ -77,7 +82,7 @@ def write(files):
 def provide(n):
     write(dict.fromkeys(("code/n.txt", "work.txt", "../elsewhere/far.txt"), n))
     write({"code/ran.py": f"N = {n}", **{f"code/many/{i}": "x" for i in range(n)}})
-    write({"../site-packages/inner_helper.py": f"N = {n}"})
+    write({"../site-packages/inner_helper.py": f"N = {n}", "code/long.txt": "x" * n})
 
 
 def plugins(ways):
@@ -108,6 +113,7 @@ def test_a_change_to_any_input_repeats_the_runs_and_nothing_else_does(project, m
     for n in (3, 3, 4):
         provide(n)
         monkeypatch.setenv("SIZE", str(n))
+        monkeypatch.setenv("MY_THREADS", str(n))
         assert sizes(ways, plugins(ways), out="o") == dict.fromkeys(ways, n)
         made.append(len(journalled(project / "o")))
     assert made == [len(ways), len(ways), 2 * len(ways)]
@@ -334,3 +340,94 @@ def test_a_folder_that_is_not_ours_is_refused_untouched(name, spec, lab, without
         with pytest.raises(InputError, match=r"paper: .*(no|not a) result folder"):
             attempt()
     assert everything_in("paper") == f"{name}\nmine"
+
+
+SCRIPT = """
+import getpass, json, platform, clausework
+TAG = f"{getpass.getuser()}@{platform.node()}"
+SETTINGS = json.loads('{"size": 3}')
+SETTINGS["tracker"], RAW = open("cred.txt").read(), open("cred.txt", "rb").read()
+LABELS = {f"column{n}": f"{n:08b}" for n in range(20)}
+
+@clausework.encoding("nonogram", "a")
+def a(puzzle, cnf):
+    assert TAG and RAW and LABELS["column17"] == "00010001"
+    cnf.add([cnf.variable() for _ in range(SETTINGS["size"])])
+    return [[1]]
+"""
+
+
+@pytest.mark.usefixtures("without_report")
+def test_text_that_a_script_got_from_elsewhere_is_withheld(project, monkeypatch, caplog):
+    monkeypatch.setenv("LOGNAME", "ann")
+    monkeypatch.setattr(platform, "node", lambda: "vm7")
+    write({"cred.txt": (key := blake2b(b"", digest_size=8).hexdigest())})
+    monkeypatch.delattr(sys.modules["__main__"], "__file__", raising=False)
+    monkeypatch.setitem(linecache.cache, "<cell>", (1, None, SCRIPT.splitlines(True), "<cell>"))
+    exec(compile(SCRIPT, "<cell>", "exec"), {"__name__": "__main__"})
+    sizes(["a"], [], out="o")
+    text = everything_in(received := leave_only("o", project))
+    assert not [word for word in (key, "ann@", "vm7") if word in text]
+    assert list(clausework.replay(received, all=True)["variables"]) == [3]
+    for name in ("TAG", "SETTINGS", "RAW"):
+        assert f"text in {name} is withheld" in caplog.text
+        assert f"withholds text in {name}" in caplog.text
+    assert "LABELS" not in caplog.text
+
+
+@pytest.mark.usefixtures("without_report")
+def test_code_with_paths_elsewhere_names_none_and_still_writes_its_files(project, monkeypatch):
+    monkeypatch.setenv("LOGNAME", "annlee")
+    top = """# annlee's notes are in /home/bo/notes.txt and /cluster/lab/todo.txt
+def through_files(n):
+    assert not os.path.exists("/home/bo/debug") and not os.path.exists("/far/annlee")
+    with open("ANN/logs/log.txt", "a") as log, open(HERE / "out/log.txt", "a"):
+        log.write("started")
+    os.makedirs("ANN/made/inner", exist_ok=True)
+    Path("ANN/made/inner/n").write_text(str(n))
+    return Path("ANN/made/inner/n").read_text()
+"""
+    write({"../logs/log.txt": "", "code/out/log.txt": ""})
+    sizes(["a"], plugins({"a": (top, "through_files(3)")}), out="o")
+    text = everything_in(received := leave_only("o", project))
+    assert not [word for word in ("annlee", "/bo/", "/lab/", "/ann/") if word in text]
+    before = sorted(Path().rglob("*.txt")), os.listdir()
+    assert list(clausework.replay(received, all=True)["variables"]) == [3]
+    assert (sorted(Path().rglob("*.txt")), os.listdir()) == before
+
+
+@pytest.mark.usefixtures("without_report")
+def test_what_a_question_within_a_run_reads_is_an_input_of_that_run(project):
+    top = """
+@clausework.encoding("nonogram", "b")
+def b(puzzle, cnf):
+    cnf.add(cnf.include("a", puzzle)[0])
+    return [[1]]
+
+@clausework.solver("nonogram", "via")
+def via(puzzle, run):
+    run.stats(inner=clausework.solve(puzzle, "sat/b").stats["variables"])
+    yield from clausework.solutions(puzzle, "sat/b")
+"""
+    files = plugins({"a": (top, "int(open('work.txt').read()) + __import__('late').N")})
+    for n in (3, 4):
+        write({"work.txt": n, "code/late.py": "N = 10"})
+        runs = clausework.compare(PUZZLE, "native/via", plugins=files, task="count", out="o")
+        assert runs[["count", "inner"]].to_numpy().tolist() == [[1, n + 10]]
+    assert list(clausework.replay(leave_only("o", project), all=True)["inner"]) == [14]
+
+
+@pytest.mark.full
+def test_an_entry_point_that_is_installed_again_in_the_same_version_counts(project):
+    site, info = project.parent / "site-packages", "../site-packages/kit-1.0.dist-info"
+    write({f"{info}/METADATA": "Metadata-Version: 2.1\nName: kit\nVersion: 1.0\n"})
+    write({f"{info}/entry_points.txt": "[clausework.encodings]\nkit = kit\n"})
+    write({"spec.toml": 'task = "encode"\nmethods = "sat/a"\n[[instances]]\nfiles = "p.json"'})
+    clausework.write(PUZZLE, "p.json")
+    path = os.pathsep.join([str(site), ENVIRONMENT.get("PYTHONPATH", "")])
+    for n, made in ((3, 1), (3, 1), (4, 2)):
+        write({site / "kit.py": PLUGIN.format(name="a", top="", size=n)})
+        command = [sys.executable, "-m", "clausework", "run", "spec.toml", "--out", "o"]
+        subprocess.run(command, env={**ENVIRONMENT, "PYTHONPATH": path}, check=True)
+        assert list(clausework.load_results("o")["variables"]) == [n]
+        assert len(journalled(project / "o")) == made

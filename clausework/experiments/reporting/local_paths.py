@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from clausework.experiments.privacy import FOLDERS, HIDDEN, QUOTED_PATH, is_outside
+from clausework.experiments.privacy import FOLDERS, QUOTED_PATH, is_outside
+from clausework.user_code import HIDDEN
 
 
 class LocalPaths:

@@ -2,7 +2,8 @@
 
 Running the script again would start its experiment again, and its text may hold anything. So the
 plug-in has just the definitions that the registered functions lead to, with the present values of
-their globals. Each helper module of the script becomes such a file too.
+their globals. Each helper module of the script becomes such a file too. Text in a value may have
+come from anywhere, so it is kept only if the source, or what the folder shows anyway, explains it.
 """
 
 import ast
@@ -22,9 +23,9 @@ from textwrap import indent
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from clausework.experiments.privacy import HIDDEN, SECRET_NAME, holds, is_telling
+from clausework.experiments.privacy import SECRET_NAME, holds, is_telling, personal_names
 from clausework.registry import Registration
-from clausework.user_code import is_users_module, place_of
+from clausework.user_code import HIDDEN, is_users_module, place_of
 from clausework.worker.shipping import CACHED_FUNCTION
 
 MAIN = "definitions"
@@ -43,6 +44,9 @@ _REBUILT = """def _rebuilt(made, state=None, items=(), pairs=()):
     return made"""
 _READING = re.compile(r"(?:environ|getenv)[^\"'\n]*[\"'](\w+)")
 _SETTING = re.compile(rf"(?m)^\s*(\w+)[^=\n]*=.*{_READING.pattern}")
+_WORD = re.compile(r"[^\W_]+")
+#: So few different ones make a number, a label or a pattern, but no key.
+_MOST_UNEXPLAINED_CHARACTERS = 4
 
 
 class Unwritable(Exception):
@@ -66,9 +70,13 @@ def decorator_arguments(decorator: Any, known: Mapping[str, Any]) -> dict[str, A
     return arguments
 
 
-def as_plugin(defined: Sequence[Registration], base: str) -> tuple[dict[str, bytes], set[str]]:
-    """The files by their paths from `base`, and the variables that stand for withheld values."""
-    writer = _Writer({found.code.__module__ for found in defined}, base)
+def as_plugin(
+    defined: Sequence[Registration], base: str, public: str
+) -> tuple[dict[str, bytes], set[str], list[str]]:
+    """The files by their paths from `base`, the variables that they read in place of values, and
+    the globals that lack some text. `public` is the text that the folder has besides.
+    """
+    writer = _Writer({found.code.__module__ for found in defined}, base, public)
     calls = []
     for found in defined:
         given = decorator_arguments(found.decorator, {**found.fields, **found.arguments})
@@ -79,11 +87,12 @@ def as_plugin(defined: Sequence[Registration], base: str) -> tuple[dict[str, byt
         calls[-1] += f"({arguments})({code})"
     writer.finish()
     writer.main.statements += calls
-    return {file.path: file.text() for file in writer.files.values()}, writer.variables
+    files = {file.path: file.text() for file in writer.files.values()}
+    return files, writer.variables, sorted(writer.lacking)
 
 
 class _Writer:
-    def __init__(self, registering: set[str], base: str) -> None:
+    def __init__(self, registering: set[str], base: str, public: str) -> None:
         self.base, self._registering = base, registering
         self.files: dict[str, _File] = {}
         self.main = self.file_of("__main__")
@@ -97,6 +106,28 @@ class _Writer:
         self.settings = set(_SETTING.findall(text := _scripts_text()))
         read = set(_READING.findall(text))
         self.withheld = {k: v for k, v in os.environ.items() if is_telling(k, v, k in read)}
+        self._script, self._personal = text, personal_names()
+        self._vocabulary = set(_WORD.findall(f"{text} {public}".lower()))
+        self._stand_ins: dict[str, str] = {}
+        #: The globals that are being written, and those that got a stand-in.
+        self.binding = ["a definition"]
+        self.lacking: set[str] = set()
+
+    def shown(self, text: str) -> str:
+        """The text if it is explained, or else a stand-in that is equal where the text is."""
+        if self._explains(text):
+            return text
+        self.lacking.add(self.binding[-1])
+        return self._stand_ins.setdefault(text, f"withheld-{len(self._stand_ins) + 1}")
+
+    def _explains(self, text: str) -> bool:
+        if self._personal.search(text):
+            return any(f"{quote}{text}{quote}" in self._script for quote in "'\"")
+        if sys.intern(f"{text} "[:-1]) is text:  # a name in some code, such as a library's
+            return True
+        words = (w for w in _WORD.findall(text.lower()) if w not in self._vocabulary)
+        rest = (w for w in words if re.sub(r"(?<=\D)\d{1,3}$", "", w) not in self._vocabulary)
+        return len(set("".join(rest))) <= _MOST_UNEXPLAINED_CHARACTERS
 
     def file_of(self, module: str) -> "_File":
         name = MAIN if module == "__main__" or module in self._registering else module
@@ -156,7 +187,11 @@ class _File:
             for inner in self._writer.words:  # such as `xml.dom`, which `import xml` leaves out
                 if f"{value.__name__}.{inner}" in sys.modules:
                     self.imported(f"{value.__name__}.{inner}")
-        elif (expression := self.of(value, name)) != name:
+            return
+        self._writer.binding.append(name)
+        expression = self.of(value, name)
+        self._writer.binding.pop()
+        if expression != name:
             self.statements.append(f"{name} = {expression}")
             self._names.setdefault(id(value), (name, value)) if _has_identity(value) else None
 
@@ -188,7 +223,10 @@ class _File:
             return f"{self.imported('pathlib')}.Path({self._text(str(value))})"
         if kind is float:
             return repr(value) if value - value == 0 else f"float('{value}')"
-        if value is None or value is ... or kind in (int, bool, bytes, complex, range):
+        if kind is bytes:
+            shown = self._writer.shown(spelt := repr(value)[2:-1])
+            return repr(value if shown == spelt else shown.encode())
+        if value is None or value is ... or kind in (int, bool, complex, range):
             return repr(value)
         if kind is dict:
             return "{" + ", ".join(f"{self.of(k)}: {self.of(v)}" for k, v in value.items()) + "}"
@@ -203,7 +241,8 @@ class _File:
         """A path starts from this file, and a value from the environment is read there again."""
         if os.path.isabs(text) and text.count("/") > 1:
             if not holds(self._writer.base, path := os.path.normpath(text)):
-                return repr(f"{HIDDEN}/{os.path.basename(text)}")  # a replay finds its copy by name
+                # A replay finds its copy by name.
+                return repr(f"{HIDDEN}/{self._writer.shown(os.path.basename(text))}")
             folder = os.path.dirname(os.path.join(self._writer.base, self.path))
             way = os.path.join("/", os.path.relpath(path, folder), *[""] * text.endswith("/"))
             return f"{self.imported('os.path')}.dirname(__file__) + {way!r}"
@@ -211,7 +250,7 @@ class _File:
             if value in text:
                 parts = map(self._text, text.split(value))
                 return f" + {self._variable(variable)} + ".join(parts)
-        self._writer.words.add(text)
+        self._writer.words.add(text := self._writer.shown(text))
         return repr(text)
 
     def _variable_behind(self, name: str, text: str) -> str | None:

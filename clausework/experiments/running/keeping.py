@@ -9,6 +9,7 @@ which the runs after it were made:
 - `data`: those of the files that the code opened, and `left_out`: those that were not copied;
 - `folder`: the working folder, if a file was opened by its path from there;
 - `variables`: the keyed digest of each environment variable that the code read;
+- `withheld`: the globals of a script in which some text has a stand-in;
 - `script`: null, but in folders of the release that pickled a script's code.
 """
 
@@ -73,6 +74,7 @@ class Keeper:
         #: The content of each data file, or else why it is left out.
         self._data: dict[str, bytes | str] = {}
         self._variables: dict[str, str] = {}
+        self._withheld: list[str] = []
         self._working_folder: str | None = None
         self._seen: set[tuple[str, str, str]] = set()
         self._said: set[str] = set()
@@ -196,18 +198,29 @@ class Keeper:
             "left_out": sorted(name_of(path, os.sep) for path in left_out),
             "folder": layout.of(working) if working else None,
             "variables": dict(sorted(self._variables.items())),
+            "withheld": self._withheld,
             "script": None,
         }, files
 
     def _written(self, defined: list[Registration], base: str) -> dict[str, bytes]:
         try:
-            files, variables = as_plugin(defined, base)
+            files, variables, self._withheld = as_plugin(defined, base, self._public_text())
         except (Unwritable, RecursionError) as error:
             self._say(f"a replay will need your code as a plug-in, since {error}")
             return {}
+        for name in self._withheld:
+            self._say(f"text in {name} is withheld, since neither your source nor the data has it")
         for name in variables:
             self._take("variable", name, os.environ[name])
         return {os.path.join(base, name): content for name, content in files.items()}
+
+    def _public_text(self) -> str:
+        """What a reader of the folder sees anyway: the puzzles, and the data files with names."""
+        puzzles = {id(trial.question.puzzle): trial.question.puzzle for trial in self._plan.trials}
+        data = {path: each for path, each in self._data.items() if isinstance(each, bytes)}
+        texts = (each.decode(errors="replace") for each in data.values())
+        states = (repr(getattr(puzzle, "__dict__", puzzle)) for puzzle in puzzles.values())
+        return " ".join([*states, *texts, *map(os.path.basename, self._data)])
 
     def _say(self, note: str) -> None:
         if note not in self._said:

@@ -1,5 +1,6 @@
 """Loading the code that a result folder keeps. Nothing else runs or unpickles a folder's files."""
 
+import atexit
 import io
 import linecache
 import logging
@@ -9,7 +10,9 @@ import pickle
 import pkgutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from clausework.encodings.constraints.kinds import at_most_one
@@ -79,13 +82,24 @@ def restore(folder: Path, record: Mapping[str, Any]) -> Restored:
     if pickled:  # a plug-in may write for a script's family, and a script for a plug-in's
         pickled.register(families=True)
     for path, folders in plugins.items():
-        load_into(Scope(folders, copies=copies, working_folder=working), path)
+        load_into(
+            Scope(folders, copies=copies, working_folder=working, scratch=_scratch().name), path
+        )
     if pickled:
         pickled.register(families=False)
     return Restored(list(plugins), edited)
 
 
+@cache
+def _scratch() -> TemporaryDirectory[str]:
+    """It lasts as long as this process."""
+    atexit.register((folder := TemporaryDirectory(prefix="clausework-")).cleanup)
+    return folder
+
+
 def _say_what_is_lacking(record: Mapping[str, Any]) -> None:
+    for name in record.get("withheld", ()):
+        _log.warning("the folder withholds text in %s; if it matters, %s", name, SUPPLY_IT)
     for name in record.get("left_out", ()):
         if not os.path.isabs(path_of(name, "")):  # its author's machine has the original
             _log.warning("the folder has no copy of the file %s", os.path.basename(name))

@@ -8,8 +8,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from clausework.experiments.privacy import HIDDEN, SECRET_NAME, is_personal
-from clausework.user_code import content_of, is_users_path
+from clausework.experiments.privacy import (
+    SECRET_NAME,
+    is_personal,
+    personal_names,
+    without_paths,
+)
+from clausework.user_code import HIDDEN, content_of, is_users_path
+
+_COMMENT_OR_STRING = re.compile(r"""#[^\n]*|("{3}|'{3}|["'])(?:\\.|[^\\])*?\1""", re.DOTALL)
+_PATH = re.compile(r"(?<![\w./)}\]])(?:file://|\.\.\.)?(?:/[\w.@+-]+){2,}")
+#: They are the same on any machine, and a replay may need them.
+_COMMON_PATH = re.compile(r"/(usr|s?bin|lib\w*|etc|dev|proc|sys)/|/tmp/[^/]+$")
 
 
 def with_imports(sources: Mapping[str, bytes], folders: Sequence[str]) -> dict[str, bytes]:
@@ -91,10 +101,12 @@ def _only_defines(node: ast.stmt) -> str:
 
 
 def without_folders(source: bytes, folders: Iterable[str]) -> bytes:
-    """Without the way to these folders and to the home folder. A replay finds its copies by name.
+    """Without the way to these folders or to any other. A replay finds its copies by name.
 
     >>> without_folders(b"open('/data/ann/sets/w.txt')", ["/data/ann/sets"])
     b"open('.../sets/w.txt')"
+    >>> without_folders(b"f('/home/bo/w.txt', a /b/c, '/dev/null')  # /far/away/x", [])
+    b"f('.../w.txt', a /b/c, '/dev/null')  # .../x"
     """
     short = {f: "" if is_personal(n := os.path.basename(f)) else f"/{n}" for f in folders}
     above = (str(parent) for folder in short for parent in Path(folder).parents)
@@ -102,4 +114,22 @@ def without_folders(source: bytes, folders: Iterable[str]) -> bytes:
     for folder in sorted(set(known) - {"/"}, key=len, reverse=True):
         pattern = rb"(?<![\w./)}])%s(?![\w.-])" % re.escape(os.fsencode(folder))
         source = os.fsencode(HIDDEN + short.get(folder, "")).join(re.split(pattern, source))
-    return source
+    return os.fsencode(_COMMENT_OR_STRING.sub(_anonymous, os.fsdecode(source)))
+
+
+def _anonymous(found: re.Match[str]) -> str:
+    text = _PATH.sub(_shortened, found[0])
+    if found[1] or text.startswith("#!"):
+        return text
+    return personal_names().sub(HIDDEN, without_paths(text))
+
+
+def _shortened(found: re.Match[str]) -> str:
+    """Text that only looks like a path stays, as does the end of one that is joined to a folder."""
+    start, top, *rest = (path := found[0].removeprefix("file://")).split("/")
+    is_home = top in ("home", "Users")
+    is_here = not start and top.strip(".") and os.path.isdir(f"/{top}")
+    if is_home or any(map(is_personal, (top, *rest))) or (is_here and not _COMMON_PATH.match(path)):
+        is_name = is_personal(rest[-1]) or (is_home and len(rest) == 1)
+        return HIDDEN if is_name else f"{HIDDEN}/{rest[-1]}"
+    return found[0]
