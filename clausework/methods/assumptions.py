@@ -57,9 +57,17 @@ class RulesWith(Rules):
 
 
 def keeps_every_solution(encoding: "Encoding", puzzle: object) -> bool:
-    """With a cost, ours may keep only the optimal ones, unless they handle `assumptions`."""
-    if not optimises(puzzle) or encoding.users_code or "assumptions" in encoding.handles:
+    """With a cost, ours may keep only the optimal ones, unless they handle `assumptions`.
+
+    So may a user's that can include, call or copy one of those.
+    """
+    if not optimises(puzzle) or "assumptions" in encoding.handles:
         return True
+    if encoding.users_code:
+        from clausework.encodings.known_encodings import encodings
+
+        ours = (other for other in encodings(encoding.family) if not other.users_code)
+        return all(keeps_every_solution(other, puzzle) for other in ours)
     return family_of(puzzle).verbatim == f"{encoding.kind}/{encoding.name}"
 
 
@@ -67,6 +75,8 @@ def impose(encoded: "Encoded", assumed: Assumed, name: str) -> None:
     formula, decoder = encoded
     if formula.broken_symmetry:
         raise Unsupported(f"{name} breaks symmetry, which may lose the solutions that are assumed")
+    if decoder.rules.optimises and (formula.parts or formula.bound_groups):
+        raise Unsupported(f"{name} has parts or bound clauses, which may keep only the optima")
     decoder.rules = RulesWith(decoder.puzzle, assumed)
     literals = decoder.holding(dict(assumed), dict(assumed))
     with formula.shared():
@@ -104,6 +114,8 @@ def admit(method: Method, convention: Convention, assumed: Assumed) -> None:
     is_projected = not dict(assumed).keys() <= set(convention.shown_keys)
     if not method.takes_assumptions(convention.rules.puzzle):
         if convention.rules.optimises:
-            raise Unsupported(f"{method.name} finds no optimum under assumptions")
+            advice = '; an encoding that admits every solution says handles=["assumptions"]'
+            cause = f"{method.name} finds no optimum under assumptions"
+            raise Unsupported(cause + advice * bool(method.foreign_functions))
         if is_projected:
             raise Unsupported(f"{method.name} takes assumptions only on the projection; try auto")

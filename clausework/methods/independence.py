@@ -5,6 +5,7 @@ import sys
 from collections.abc import Hashable, Iterator, Set
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from types import FrameType
 from typing import Any
 
@@ -26,9 +27,10 @@ Basis = Set[Hashable]
 
 #: The engines that hand their search to the SAT solver of another.
 _SOLVER_INSIDE = {"ganak": "cadical", "gluecard": "glucose", "minicard": "minisat"}
+_WATCHED_SECONDS, _WATCHED_SOLUTIONS = 2, 100
 
 
-def basis_of_name(name: object, puzzle: object) -> Basis:
+def basis_of_name(name: object, puzzle: object, within: Set[str] = frozenset()) -> Basis:
     """Of the method that an answer names. One that is not loaded is known by its name alone."""
     if not isinstance(name, str):
         return set()
@@ -36,17 +38,21 @@ def basis_of_name(name: object, puzzle: object) -> Basis:
     base = "/".join(name.split("/")[:2]).partition(":")[0]
     for spelling in (name, base):
         with suppress(InputError):
-            return basis(resolve(spelling, family), puzzle)
+            return basis(resolve(spelling, family), puzzle, within)
     return {base}
 
 
-def basis(method: Method, puzzle: object) -> Basis:
+def basis(method: Method, puzzle: object, within: Set[str] = frozenset()) -> Basis:
+    """`within` are the solvers that lead to this method, and which it may ask in turn."""
+    if method.base in within:
+        return set()
     if isinstance(method, Auto):
-        return set().union(*(basis(candidate, puzzle) for candidate in method.candidates))
+        return set().union(*(basis(each, puzzle, within) for each in method.candidates))
     if isinstance(method, Algorithm):
-        known = registered(method.family)
-        used = (basis(known[name], puzzle) if name in known else {name} for name in method.uses)
-        return {method.base, origin(method.lister)}.union(*used)
+        called = _called_by(method, puzzle) if method.foreign_functions else set()
+        asked = (name for name in (*method.uses, *called) if isinstance(name, str))
+        used = (basis_of_name(name, puzzle, {*within, method.base}) for name in asked)
+        return {method.base, origin(method.lister), *called}.union(*used)
     if not isinstance(method, FormulaMethod):
         return {method.base}
     family = family_of(puzzle)
@@ -57,7 +63,7 @@ def basis(method: Method, puzzle: object) -> Basis:
     own: set[Hashable] = {method.base, origin(method.encoding.function)}
     if method.preprocess:
         own |= {m.base for m in registered(family.name).values() if isinstance(m, Algorithm)}
-    return own | _writers_called_by(method, puzzle) if method.foreign_functions else own
+    return own | _called_by(method, puzzle) if method.foreign_functions else own
 
 
 def _solver_of(engine: str) -> str:
@@ -66,20 +72,32 @@ def _solver_of(engine: str) -> str:
     return _SOLVER_INSIDE.get(name, name)
 
 
-def _writers_called_by(method: FormulaMethod, puzzle: object) -> Basis:
-    """An encoding can include another, call its function, or share a helper that writes clauses."""
+def _called_by(method: FormulaMethod | Algorithm, puzzle: object) -> Basis:
+    """An encoding can include another, call its function, or share a helper that writes clauses.
+
+    A solver can put questions to other methods, so the start of its search is watched.
+    """
+    timeout = _WATCHED_SECONDS if isinstance(method, Algorithm) else None
     with suppress(ClauseworkError):
-        job = tasks.make_job(partial(writers_called, method, puzzle), method)
-        return run_stoppably(job).finished()
+        job = tasks.make_job(partial(writers_called, method, puzzle), method, timeout=timeout)
+        result = run_stoppably(job)
+        return result.value or set() if result.stopped == "timeout" else result.finished()
     return set()
 
 
-def writers_called(method: FormulaMethod, puzzle: object, run: Run) -> Basis:
-    """The places of the encodings, and of the user's functions that are handed the builder."""
-    places, called, writers = {origin(e.function) for e in encodings(method.family)}, set(), set()
+def writers_called(method: FormulaMethod | Algorithm, puzzle: object, run: Run) -> Basis:
+    """The places of the encodings, and of the user's functions that are handed the builder; and the
+    names of the methods that are asked.
+    """
+    places, called = {origin(e.function) for e in encodings(method.family)}, set()
+    writers: set[Hashable] = set()
 
     def note(frame: FrameType, event: str, argument: Any) -> None:
-        if (code := frame.f_code) not in called:
+        if (code := frame.f_code) is tasks.assuming.__code__:  # every question passes there
+            if (asked := frame.f_locals["question"].method).family == method.family:
+                writers.add(asked.name)
+                run.progress(writers)
+        elif code not in called:
             called.add(code)
             place = code.co_filename, code.co_firstlineno
             writes = any(isinstance(value, Builder) for value in frame.f_locals.values())
@@ -91,7 +109,13 @@ def writers_called(method: FormulaMethod, puzzle: object, run: Run) -> Basis:
     before = sys.gettrace()
     sys.settrace(note)
     try:
-        method.encode(puzzle, run)
+        if isinstance(method, FormulaMethod):
+            method.encode(puzzle, run)
+        else:
+            with suppress(Exception):  # the run that counts will say so
+                list(islice(method.solutions(puzzle, run), _WATCHED_SOLUTIONS))
+            with suppress(Exception):
+                method.count(puzzle, run)
     finally:
         sys.settrace(before)
     return writers
