@@ -22,8 +22,14 @@ from clausework.methods.generation import generate
 from clausework.methods.names import MethodLike
 from clausework.methods.outcome import Outcome, Status, Verdict
 from clausework.options import options_of, parameter_for
+from clausework.puzzles import fields
 from clausework.puzzles.families import family_named, family_of, is_family_name
-from clausework.puzzles.files.known_formats import reading_options
+from clausework.puzzles.files.known_formats import (
+    format_named,
+    has_suffix,
+    own_formats,
+    reading_options,
+)
 from clausework.puzzles.files.reading import READING_LOG, PuzzleLike
 from clausework.puzzles.sampling import takes_sides
 from clausework.puzzles.validation import whole_number
@@ -80,11 +86,12 @@ def threshold(
 ) -> Threshold:
     """The neighbouring values of `vary` at which the answer turns, if it turns only once.
 
-    `source` is a family's name, whose generator has that option; a file, whose reader has it; or
-    any puzzle that has it as a setting. The search begins at `start`, best on the easy side, and
-    stays between that and `to`. `options` are the other options and settings. `timeout` is for the
-    whole search. `proof` is a folder for the certificates `solvable` and `unsolvable`. `progress`
-    is called after each run with its value and outcome.
+    `source` is a family's name, whose generator has that option; a file, whose reader has it; a
+    puzzle or its JSON file, which has it as a field; or any puzzle that has it as a setting. The
+    search begins at `start`, best on the easy side, and stays between that and `to`. `options` are
+    the other options and settings. `timeout` is for the whole search. `proof` is a folder for the
+    certificates `solvable` and `unsolvable`. `progress` is called after each run with its value and
+    outcome.
     """
     start = whole_number(start, "the first value")
     if to is not None and (to := whole_number(to, "the last value")) == start:
@@ -139,11 +146,18 @@ def _puzzles(
         def puzzle_at(value: int) -> object:
             given: dict[str, Any] = {**options, vary: value}
             return generate(family.name, seed=seed, **given)
+    elif _is_whole(source):
+        family = family_of(puzzle := tasks.posed(source, options))
+        known = [name for name, value in fields.fields_of(puzzle).items() if type(value) is int]
+
+        def puzzle_at(value: int) -> object:
+            if vary in family.setting_names:
+                return fields.with_settings(puzzle, **{vary: value})
+            return fields.from_json(family, fields.to_json(puzzle) | {vary: value})
     else:
-        is_file = isinstance(source, str | os.PathLike)
-        is_read = is_file and vary in reading_options()
+        is_read = vary in reading_options()
         family = family_of(tasks.posed(source, options | ({vary: start} if is_read else {})))
-        known = list(reading_options(family.name)) if is_file else []
+        known = list(reading_options(family.name))
 
         def puzzle_at(value: int) -> object:
             was_disabled, READING_LOG.disabled = READING_LOG.disabled, True  # it has said its line
@@ -152,9 +166,17 @@ def _puzzles(
             finally:
                 READING_LOG.disabled = was_disabled
 
-    if not parameter_for(vary, known := [*known, *family.setting_names]):
+    if not parameter_for(vary, known := list(dict.fromkeys([*known, *family.setting_names]))):
         raise unknown_name(f"{family.name} option", vary, known)
     return puzzle_at
+
+
+def _is_whole(source: PuzzleLike) -> bool:
+    """Whether it is a puzzle as it stands, which no option of a reader changes."""
+    if not isinstance(source, str | os.PathLike):
+        return True
+    is_own = any(has_suffix(source, own) for own in own_formats())
+    return not is_own and has_suffix(source, format_named("json"))
 
 
 class _OutOfTime(Exception):

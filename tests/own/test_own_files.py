@@ -39,6 +39,15 @@ def test_options_are_keywords():
     assert clausework.read("ring.json", family="tinting").k == 5
 
 
+def test_a_saved_puzzle_answers_for_no_other_option_than_its_own():
+    clausework.convert("graphs/ring.col", "ring.json", k=2)
+    assert clausework.solve("ring.json", k=2).status == "unsolvable"
+    for asked in (clausework.solve, clausework.compare):
+        with pytest.raises(InputError, match=r"ring.json: .* cannot be read with k 3; .* \.col"):
+            asked("ring.json", k=3)
+    assert clausework.read("example:nonogram", k=3).shape == (5, 5)
+
+
 def test_options_are_flags():
     done = cli("count", "--k", "2", "graphs", "--first-only", f"--plugin={PLUGIN}", "--json")
     assert [json.loads(line)["count"] for line in done.stdout.splitlines()] == ["4", "16"]

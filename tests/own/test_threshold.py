@@ -48,6 +48,16 @@ def test_a_setting():
     assert (found.solvable, found.unsolvable) == (2, 1)
 
 
+def test_a_field_of_a_puzzle_or_of_its_json():
+    found = clausework.threshold(family_named("sum-free").puzzle(1, 3), "n", 1)
+    assert (found.solvable, found.unsolvable) == (13, 14)
+    clausework.convert("graphs/ring.col", "ring.json", k=2)
+    found = clausework.threshold("ring.json", "k", 1, 5)
+    assert (found.solvable, found.unsolvable) == (3, 2)
+    with pytest.raises(InputError, match="unknown tinting option 'first_only'"):
+        clausework.threshold("ring.json", "first_only", 0)
+
+
 def test_both_halves_are_certificates():
     found = clausework.threshold("graphs/ring.col", "k", 2, proof="proofs")
     assert (found.solvable, found.unsolvable) == (3, 2)

@@ -19,7 +19,7 @@ from clausework.methods.outcome import Outcome
 def threshold(
     context: Context,
     source: Annotated[str, Argument(metavar="FAMILY|FILE", help="What makes the puzzles.")],
-    vary: Annotated[str, Option(help="An option of the generator or the reader, or a setting.")],
+    vary: Annotated[str, Option(help="A generator's or reader's option, or a field.")],
     start: Annotated[int, Option("--from", help="The first value; best on the easy side.")],
     how: Solving,
     reading: Reading,

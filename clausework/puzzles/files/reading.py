@@ -294,6 +294,7 @@ def _read_as(file_format: Format, source: Source, options: Mapping[str, Any]) ->
     if not puzzles:
         raise source.error("it holds no puzzle")
     if strangers:
+        _refuse_other_question({name: options[name] for name in strangers}, puzzles, source)
         _warn_of_unused(strangers, family_of(puzzles[0]).name, source)
     return _Reading(puzzles, dict(source.notes))
 
@@ -302,6 +303,22 @@ def _can_read(file_format: Format, source: Source, options: Mapping[str, Any]) -
     with suppress(InputError):
         return bool(_read_as(file_format, source, options))
     return False
+
+
+def _refuse_other_question(
+    unused: Mapping[str, Any], puzzles: Sequence[object], source: Source
+) -> None:
+    """The options of a family's own reader are part of the question, which a saved puzzle fixes."""
+    for puzzle in puzzles:
+        if not (family := family_of(puzzle)).suffixes:
+            continue
+        own = options_of(family.read)
+        for name in sorted(unused.keys() & (own.keys() - set(family.setting_names))):
+            if (value := own[name].parse(unused[name])) != getattr(puzzle, name, None):
+                raise source.error(
+                    f"it holds a whole puzzle, which cannot be read with {own[name].name} {value}; "
+                    f"that option is for {' and '.join(family.suffixes)} files"
+                )
 
 
 def _warn_of_unused(options: set[str], family: str, source: Source) -> None:
