@@ -1,4 +1,4 @@
-"""The examples of the manual run, page by page, in an empty folder, and print what it shows.
+"""The examples of the manual run, page by page, beside `examples/`, and print what it shows.
 
 Under a command, a lone `...` stands for any text. A number with a decimal point, unless it is a
 percentage, is a time or a size in memory and stands for any number.
@@ -9,6 +9,7 @@ import doctest
 import os
 import re
 import shlex
+import shutil
 import subprocess
 
 import pytest
@@ -92,6 +93,7 @@ def test_a_wrong_line_under_a_command_fails():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", "examples")
     namespace = {"__name__": "__main__"}
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     for language, block in blocks(page):
