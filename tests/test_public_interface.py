@@ -17,7 +17,7 @@ PUBLIC = {
     *("Undecided", "Unsupported"),
     *("read", "read_all", "write", "convert", "corpus", "generate"),
     *("solve", "threshold", "solutions", "unique", "count", "verify", "list_methods"),
-    *("family", "encoding", "solver", "at_most_one", "gadget"),
+    *("family", "encoding", "solver", "at_most_one", "constraint", "audit_constraint", "gadget"),
     *("load_plugin", "audit", "explain", "encode", "decode"),
     *("compare", "run", "report", "replay", "export", "load_results", "tune"),
     *("berlekamp", "nonogram"),
