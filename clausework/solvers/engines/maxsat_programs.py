@@ -34,10 +34,11 @@ class MaxSatSession(ProgramSession):
     _optimum: int | None = None
 
     def optimise(self, improved: Callable[[Model], None]) -> Model | None:  # type: ignore[override]
-        if (found := self._minimise([])) is None:
-            return None
-        model, is_optimal = found
-        improved(model := self.original(model))
+        with self.run.interruptible():
+            if (found := self._minimise([])) is None:
+                return None
+            model, is_optimal = found
+            improved(model := self.original(model))
         if not is_optimal:
             raise Undecided(f"{self.engine} found a model, but did not prove it optimal")
         self._optimum = self.formula.cost_of(model)
@@ -64,7 +65,8 @@ class MaxSatSession(ProgramSession):
         content = self._wcnf(hard).encode()
         with scratch_file(content) as formula, scratch_folder(self.run) as folder:
             flags = flags_of(self.settings, self.run.request.seed)
-            done = run_program(self.engine, [formula], before=flags, link=folder / "formula.wcnf")
+            link, asks = folder / "formula.wcnf", self.run.request.timeout is not None
+            done = run_program(self.engine, [formula], before=flags, link=link, asks=asks)
         by_code = _EXIT_CODES.get(done.returncode)
         advice = "" if self._is_old else "; format=old gives it the WCNF with a p line"
         output = self._answer(done, hard, by_code, advice)

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
@@ -58,10 +59,12 @@ def run_program(
     *,
     before: Sequence[str] = (),
     link: Path | None = None,
+    asks: bool = False,
 ) -> subprocess.CompletedProcess[str]:
     """Run `program BEFORE... FILE... FLAG...`. The first file is its standard input too.
 
     For programs that tell formats apart by name, `link` is made and stands for the first file.
+    With `asks`, the time limit's SIGINT reaches it as SIGTERM, on which it may print what it has.
     """
     paths = [file.path for file in files]
     nameless = sys.platform == "linux"
@@ -71,14 +74,22 @@ def run_program(
         if link is not None:
             link.symlink_to(paths[0])
             paths[0] = str(link)
-        return subprocess.run(
+        with subprocess.Popen(
             [program, *before, *paths, *flags],
             stdin=files[0].stream,
             pass_fds=[file.stream.fileno() for file in files if nameless],
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             text=True,
             errors="replace",
-        )
+        ) as process:
+            usual = signal.signal(signal.SIGINT, lambda *_: process.terminate()) if asks else None
+            try:
+                printed, errors = process.communicate()
+            finally:
+                if asks:
+                    signal.signal(signal.SIGINT, usual)
+        return subprocess.CompletedProcess(process.args, process.returncode, printed, errors)
     except OSError as error:
         raise ClauseworkError(f"cannot run {program}: {error.strerror}") from None
 

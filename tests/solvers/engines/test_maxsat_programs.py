@@ -112,3 +112,17 @@ def test_a_program_that_is_stopped_leaves_no_folder(tmp_path):
     given = Path((tmp_path / "given").read_text().strip())
     assert given.suffix == ".wcnf"
     assert not given.parent.exists()
+
+
+def test_a_program_that_is_stopped_at_the_time_limit_gives_its_best_model(tmp_path, monkeypatch):
+    (program := tmp_path / "maxsat-patient").write_text(
+        "#!/bin/sh\n"
+        '[ "$1" = --version ] && exit\n'
+        "trap 'echo s SATISFIABLE; echo v 1 2; exit 10' TERM\n"
+        "sleep 30 >/dev/null 2>&1 & wait\n"
+    )
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    (file := tmp_path / "a.wcnf").write_text("h 1 2 0\n3 -1 0\n4 -2 0\n")
+    found = clausework.solve(file, "sat/as-is/maxsat-patient", timeout=1.5)
+    assert (found.status, found.reason, found.solutions[0].cost) == ("unknown", "timeout", 7)
