@@ -64,6 +64,8 @@ class Builder(StatedFormula):
     kind = "sat"
     #: `run_encoding(cnf, name, puzzle, options)`, from whoever runs an encoding on the builder.
     run_encoding: Callable[["Builder", str, Any, Mapping[str, Any]], Any] | None = None
+    #: The names of the encodings that were included.
+    included: tuple[str, ...] = ()
     #: Whether `minimise` has been called, if only with no literals.
     minimises = False
     #: What was given to `minimise`, and is not yet in the objective.

@@ -136,6 +136,7 @@ def _include(family: str, cnf: Builder, name: str, puzzle: Any, options: Mapping
     if other.kind not in ("sat", cnf.kind):
         raise InputError(f'to include {_title(other)}, an encoding needs kind="{other.kind}"')
     other.admit(puzzle)
+    cnf.included += (_title(other),)
     return other.function(puzzle, cnf, **settle(other.options, options, _title(other)))
 
 

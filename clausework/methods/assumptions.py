@@ -64,11 +64,15 @@ def keeps_every_solution(encoding: "Encoding", puzzle: object) -> bool:
     if not optimises(puzzle) or "assumptions" in encoding.handles:
         return True
     if encoding.users_code:
-        from clausework.encodings.known_encodings import encodings
-
-        ours = (other for other in encodings(encoding.family) if not other.users_code)
+        ours = (other for other in _encodings_for(puzzle) if not other.users_code)
         return all(keeps_every_solution(other, puzzle) for other in ours)
     return family_of(puzzle).verbatim == f"{encoding.kind}/{encoding.name}"
+
+
+def _encodings_for(puzzle: object) -> list["Encoding"]:
+    from clausework.encodings.known_encodings import encodings
+
+    return encodings(family_of(puzzle).name)
 
 
 def impose(encoded: "Encoded", assumed: Assumed, name: str) -> None:
@@ -77,6 +81,10 @@ def impose(encoded: "Encoded", assumed: Assumed, name: str) -> None:
         raise Unsupported(f"{name} breaks symmetry, which may lose the solutions that are assumed")
     if decoder.rules.optimises and (formula.parts or formula.bound_groups):
         raise Unsupported(f"{name} has parts or bound clauses, which may keep only the optima")
+    for other in _encodings_for(decoder.puzzle) if formula.included else ():
+        is_ours = f"{other.kind}/{other.name}" in formula.included and not other.users_code
+        if is_ours and not keeps_every_solution(other, decoder.puzzle):
+            raise Unsupported(f"{name} includes {other.name}, which may keep only the optima")
     decoder.rules = RulesWith(decoder.puzzle, assumed)
     literals = decoder.holding(dict(assumed), dict(assumed))
     with formula.shared():

@@ -49,3 +49,12 @@ def test_parts_and_bound_clauses_take_no_assumptions(way):
 
     found = clausework.solve(BOARD, "sat/mine", assume={("row", 0): 1})
     assert (found.status, "parts or bound clauses" in found.reason) == ("unsupported", True)
+
+
+def test_an_encoding_that_includes_one_of_optima_is_refused_whatever_it_says():
+    @clausework.encoding("berlekamp", "mine", handles=["assumptions"])
+    def mine(puzzle, cnf):
+        return cnf.include("row-switches", puzzle, symmetry_breaking=False)
+
+    found = clausework.solve(BOARD, "sat/mine", assume={("row", 0): 1})
+    assert (found.status, "includes row-switches" in found.reason) == ("unsupported", True)
