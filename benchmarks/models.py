@@ -7,10 +7,12 @@ quasigroup is only completed. Times are CPU seconds with building and loading, a
 CaDiCaL 1.9.5. Each problem has several instances, since one search is mostly luck. The target is
 a ratio of at most 1.5 to the expert. `building` compares the time to build and load with that of
 plain lists (at most 2), and `tour` two encodings of a 12x12 knight's tour (at least 10).
-With `--peers` it gives all figures, in about three minutes.
+With `--peers` it gives all figures, in about three minutes. CPMpy then uses its Pindakaas backend,
+which has its own CaDiCaL; its PySAT one would need PBLib, and so a compiler.
 """
 
 import argparse
+import gc
 import multiprocessing
 import resource
 import time
@@ -353,6 +355,7 @@ def cpu_seconds(answer: Callable[..., bool], instance: Instance, limit: int) -> 
 
     def work() -> None:
         resource.setrlimit(resource.RLIMIT_CPU, (limit, limit))
+        gc.freeze()  # or whoever makes many lists pays for scanning the peers' modules
         start = time.process_time()
         for argument, expected in instance.questions.items():
             if answer(instance.data, argument) != expected:
@@ -398,7 +401,8 @@ def main() -> None:
     if given.peers and not find_spec("cpmpy"):
         parser.error("the peers need CPMpy, which brings CP-SAT: pip install cpmpy")
     if given.peers:
-        import cpmpy  # noqa: F401 (off the clock)
+        for solver in ("pindakaas", "ortools"):  # so that their imports are off the clock
+            solved_by_cpmpy(golomb_in_cpmpy, solver, 3, 3)
     for name in given.problems:
         random = Random(given.seed)
         if name == "tour":
@@ -420,7 +424,7 @@ def main() -> None:
         ways = {"expert": partial(solved, by_hand)}
         ways["plain model"] = partial(solved, partial(modelled, model))
         if given.peers:
-            ways["CPMpy to SAT"] = partial(solved_by_cpmpy, in_cpmpy, "pysat:cadical195")
+            ways["CPMpy to SAT"] = partial(solved_by_cpmpy, in_cpmpy, "pindakaas")
             ways["CP-SAT"] = partial(solved_by_cpmpy, in_cpmpy, "ortools")
         compare(name, instances(random), {**ways}, given.limit)
 
