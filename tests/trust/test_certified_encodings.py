@@ -104,10 +104,10 @@ def test_a_cheaper_model_cannot_hide_behind_a_projection(tmp_path):
     ("method", "trusts"),
     [
         ("auto", ["sat/direct"]),
-        ("native/all", ["sat/direct"]),
+        full("native/all", ["sat/direct"]),
         full("sat/direct:amo=ladder/glucose4", ["sat/direct", "amo=ladder"]),
-        ("sat/cases", ["sat/cases"]),
-        ("sat/integers", ["sat/integers"]),
+        full("sat/cases", ["sat/cases"]),
+        full("sat/integers", ["sat/integers"]),
         full("sat/integers:integer=log:linear@edges=adder", ["sat/integers"]),
         full("sat/integers:integer=order:linear=mdd/cpsat", ["sat/integers"]),
         full("sat/cases/minisat22", ["sat/cases"]),

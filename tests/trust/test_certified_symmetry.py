@@ -29,7 +29,7 @@ def paint(tmp_path):
         full("sat/direct:amo=ladder:symmetry-breaking=true/glucose4", ["sat/direct", "amo=ladder"]),
         full("sat/integers:symmetry-breaking=true", ["sat/integers"]),
         full("sat/integers:integer=log:symmetry-breaking=true", ["sat/integers"]),
-        ("sat/cases:symmetry-breaking=true", ["sat/cases", "symmetries"]),
+        full("sat/cases:symmetry-breaking=true", ["sat/cases", "symmetries"]),
         full("sat/first-fixed:symmetry-breaking=true", ["sat/first-fixed", "symmetries"]),
     ],
 )

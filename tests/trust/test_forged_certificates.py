@@ -12,12 +12,12 @@ from pysat.solvers import Solver
 
 import clausework
 from clausework import CheckFailed, InputError, Undecided
-from clausework.encodings.symmetry import declared_breaking
+from clausework.encodings.symmetry import add_breaking, declared_breaking
 from clausework.encodings.symmetry.lex_leader import FOUND, SOURCES, SymmetryBreaking
 from clausework.methods.names import resolve
 from clausework.methods.verification import parse_claim
 from clausework.puzzles.dimacs import Dimacs
-from clausework.puzzles.families import family_named
+from clausework.puzzles.families import family_named, family_of
 from clausework.puzzles.rules import Rules
 from clausework.solvers.engines.proofs import Checker
 from clausework.trust.certificates import checking, folder
@@ -25,7 +25,7 @@ from clausework.trust.certificates.recipe import Recipe
 from clausework.trust.certificates.statement import check_listed, counterexample_formula
 from clausework.worker.run import Run
 from tests.trust.test_certificates import CHECKERS, STORED, forge
-from tests.trust.test_certified_encodings import PLUGIN
+from tests.trust.test_certified_encodings import PLUGIN, full
 
 VERDICTS = {
     "berlekamp": ("optimal", []),
@@ -90,7 +90,10 @@ def changed_somewhere(data, value):
     return data.draw(near | JUNK)
 
 
-@pytest.fixture(params=[name for name in VERDICTS if name != "berlekamp"])
+QUICK = ("dimacs-optimal", "paint-declared", "paint-restored")
+
+
+@pytest.fixture(params=[n if n in QUICK else full(n) for n in VERDICTS if n != "berlekamp"])
 def genuine(request, tmp_path):
     """Gives the puzzle, and a fresh copy of its certificate."""
     stored = STORED / f"v3-{request.param}"
@@ -149,6 +152,11 @@ def drawn_puzzle(data, method):
     )
 
 
+def valid_solutions(rules):
+    every = (dict(zip(rules.domains, v, strict=True)) for v in product(*rules.domains.values()))
+    return [solution for solution in map(rules.solution, every) if rules.check(solution)]
+
+
 def class_of(puzzle, convention, values):
     if isinstance(puzzle, Dimacs):
         return tuple(values[v] for v in puzzle.shown)
@@ -157,15 +165,16 @@ def class_of(puzzle, convention, values):
     return tuple(map(colours.index, colours)) if is_coarse else colours
 
 
-@pytest.mark.parametrize("name", ["sat/as-is", "sat/integers", "sat/first-fixed", "sat/cases"])
+@pytest.mark.parametrize(
+    "name", ["sat/as-is", full("sat/integers"), "sat/first-fixed", full("sat/cases")]
+)
 @settings(with_fixtures, max_examples=150)
 @given(data=st.data())
 def test_a_forger_who_can_prove_any_true_formula_gets_no_false_claim_accepted(name, data):
     """The claim and the recipe are the forger's choice; formula and proof are then made to fit."""
     puzzle = drawn_puzzle(data, name)
-    family, rules = clausework.puzzles.families.family_of(puzzle), Rules(puzzle)
-    every = (dict(zip(rules.domains, v, strict=True)) for v in product(*rules.domains.values()))
-    valid = [solution for solution in map(rules.solution, every) if rules.check(solution)]
+    family, rules = family_of(puzzle), Rules(puzzle)
+    valid = valid_solutions(rules)
     convention = data.draw(st.sampled_from(list(family.conventions)))
     costs = sorted(set(map(rules.cost, valid))) or [0]
     cost = data.draw(st.sampled_from(costs[:2]))
@@ -181,7 +190,7 @@ def test_a_forger_who_can_prove_any_true_formula_gets_no_false_claim_accepted(na
     count = len(listed) * data.draw(st.sampled_from([1, 1, 1, 2]))
     solutions = [solution.to_json() for solution in listed]
     answer = {"status": status, "solutions": solutions, "count": str(count)}
-    recipe = forged_recipe(data, resolve(name, family.name), puzzle)
+    recipe = Recipe.of(resolve(name, family.name), puzzle)
     if rules.optimises and listed:
         recipe.costs = data.draw(st.sampled_from([[cost], [cost + 2, cost], [cost - 1], costs[:1]]))
         recipe.only_cheaper = data.draw(st.booleans())
@@ -201,24 +210,54 @@ def test_a_forger_who_can_prove_any_true_formula_gets_no_false_claim_accepted(na
     assert status == "optimal" or claim.count == len(classes(costs[0]))
 
 
-def forged_recipe(data, method, puzzle):
-    """Its permutations are the declared ones, other symmetries of some formulas, or none."""
-    recipe = Recipe.of(method, puzzle)
-    if data.draw(st.booleans()):
-        return recipe
-    formula, decoder = recipe.build(puzzle)
-    count = formula.variable_count
-    literals = [*dict.fromkeys(map(abs, decoder.projection))] or [1]
+def forged_breaking(data, formula, decoder):
+    """The declared permutations, with one that is a symmetry of only some formulas."""
+    literals = [*dict.fromkeys(map(abs, decoder.projection))]
     order, third = data.draw(st.permutations(literals)), len(literals) // 3
     swaps = [list(zip(literals[:third], literals[third : 2 * third], strict=True)), [order[:2]]]
     guesses = [{order[0]: -order[0]}]
     guesses += ({a: b for pair in own for a, b in (pair, pair[::-1])} for own in swaps if order[1:])
+    count = formula.variable_count
     record = declared_breaking(formula, decoder) or SymmetryBreaking(FOUND, order, [], 99, count)
-    more = data.draw(st.lists(st.sampled_from(guesses), max_size=1))
-    recipe.symmetry_breaking = replace(
+    return replace(
         record,
         source=data.draw(st.sampled_from(SOURCES)),
         order=data.draw(st.sampled_from([record.order, order, [-x for x in order]])),
-        permutations=[*some(data, record.permutations), *more],
+        permutations=[*some(data, record.permutations), *some(data, guesses)[:1]],
     )
-    return recipe
+
+
+@pytest.mark.parametrize("name", ["sat/as-is", "sat/integers", "sat/first-fixed"])
+@settings(with_fixtures, max_examples=100)
+@given(data=st.data())
+def test_no_symmetry_breaking_makes_a_false_claim_acceptable(name, data):
+    """The forger claims what the formula with the lex-leader clauses shows, and so has a proof."""
+    puzzle = drawn_puzzle(data, name)
+    family, rules = family_of(puzzle), Rules(puzzle)
+    convention = data.draw(st.sampled_from(list(family.conventions)))
+    recipe = Recipe.of(resolve(name, family.name), puzzle)
+    formula, decoder = recipe.build(puzzle)
+    recipe.symmetry_breaking = forged_breaking(data, formula, decoder)
+    add_breaking(formula, recipe.symmetry_breaking)
+    valid = valid_solutions(rules)
+    with Solver(bootstrap_with=formula.clauses()) as solver:
+        held = ((s, decoder.holding(rules.values(s), rules.domains)) for s in valid)
+        left = rules.cheapest(s for s, own in held if own is not None and solver.solve(own))
+    if data.draw(st.booleans()):
+        left = [image for solution in left for image in decoder.convention.orbit(solution)]
+    listed = {class_of(puzzle, convention, rules.values(s)): s for s in left}
+    solutions = [solution.to_json() for solution in listed.values()]
+    answer = {"status": "counted", "solutions": solutions, "count": str(len(listed))}
+    recipe.excluded = left
+    if left and rules.optimises:
+        recipe.costs = [rules.cost(left[0])]
+        if data.draw(st.booleans()):
+            answer, recipe.only_cheaper = answer | {"status": "optimal"}, True
+    try:
+        counterexample_formula(parse_claim(puzzle, answer, convention), recipe)
+    except CheckFailed:
+        return
+    best = rules.cheapest(valid)
+    assert list(map(rules.cost, left[:1])) == list(map(rules.cost, best[:1]))
+    true = {class_of(puzzle, convention, rules.values(solution)) for solution in best}
+    assert recipe.only_cheaper or listed.keys() == true
