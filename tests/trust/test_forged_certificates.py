@@ -29,10 +29,12 @@ from tests.trust.test_certified_encodings import PLUGIN, full
 
 VERDICTS = {
     "berlekamp": ("optimal", []),
+    "dimacs-found": ("unsolvable", []),
     "dimacs-linear": ("optimal", ["sat/as-is"]),
     "dimacs-optimal": ("optimal", []),
     "dimacs-projected": ("counted: 12 (assignments, projected on 4 of 5 variables)", []),
     "dimacs-unsolvable": ("unsolvable", []),
+    "paint-bits": ("unsolvable", ["sat/integers"]),
     "paint-declared": ("counted: 3 (up-to-symmetry)", ["sat/integers"]),
     "paint-integers": ("optimal", ["sat/integers"]),
     "paint-parts": ("counted: 2 (solutions)", ["sat/cases"]),
