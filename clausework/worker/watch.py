@@ -35,7 +35,8 @@ class Watch:
         self._peak_bytes = 0
         #: Whether it is in a search that Ctrl-C stops, after which it reports its counters.
         self._has_last_words = False
-        self._only: str | None = None
+        #: The kinds of report that still count, once the run is cut off.
+        self._only: tuple[str, ...] | None = None
         self._is_cut_off = False
         self._exit: tuple[int, Any] | None = None
 
@@ -68,8 +69,8 @@ class Watch:
             elif (
                 kind == messages.NEXT and self._is_cut_off
             ):  # or the job after it would get the blame
-                self._only = "nothing"
-            elif self._only in (None, kind):
+                self._only = ()
+            elif self._only is None or kind in self._only:
                 self.done |= kind == messages.DONE
                 self.outbox += frame(kind, pickled)
         return is_open
@@ -125,8 +126,8 @@ class Watch:
         )
 
     def _take_last_words(self) -> None:
-        """Interrupt the child, and pass on its counters. Whatever else it says is too late."""
-        self._only = messages.STATS
+        """Interrupt the child, and pass on its counters and its best solution, but no verdict."""
+        self._only = (messages.STATS, messages.BEST)
         os.kill(self.pid, signal.SIGINT)
         until = time.monotonic() + _LAST_WORDS_SECONDS
         while self._has_last_words and (left := until - time.monotonic()) > 0:
