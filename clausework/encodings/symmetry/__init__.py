@@ -8,8 +8,9 @@ its variables are numbered. Any choice is sound, and this one depends on no cloc
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cached_property, reduce
 from heapq import heappop, heappush
-from itertools import chain, combinations, islice, pairwise
+from itertools import chain, combinations, compress, count, islice, pairwise
 from math import factorial, lcm
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,7 +21,7 @@ from clausework.encodings.symmetry.lex_leader import (
     SymmetryBreaking,
     lex_leader_clauses,
 )
-from clausework.puzzles.conventions import SMALL_ORBIT, PairGroup
+from clausework.puzzles.conventions import PairGroup
 from clausework.puzzles.groups import Group, Moves
 
 if TYPE_CHECKING:
@@ -30,8 +31,8 @@ if TYPE_CHECKING:
 #: Of all permutations together; but those that generate the group each get at least a few.
 _MOST_COMPARISONS, _LEAST_DEPTH = 30_000, 50
 #: Images of points that the search for short elements may work out.
-_MOST_WORK = 3_000_000
-_RANDOM_ELEMENTS, _MOST_PAIRS, _MOST_CONJUGATES = 60, 200, 2000
+_MOST_WORK = 4_000_000
+_RANDOM_ELEMENTS, _MOST_PAIRS, _MOST_CONJUGATORS, _MOST_PRODUCTS = 60, 200, 10, 100
 
 
 class Leaders(NamedTuple):
@@ -40,20 +41,19 @@ class Leaders(NamedTuple):
     order: list[int]
     permutations: list[Moves]
     depth: int
-    #: A generating set, sorted into lists of elements that do the same to different points.
+    #: Lists of conjugate elements, which together have the orbits of the group.
     kinds: list[list[Moves]]
 
 
 def choose_leaders(group: Group) -> Leaders:
     """Orbits come in the order of their least points."""
-    classes, rest = _Shortener(group.generators).classes()
-    rows = sorted(map(_row_of_swaps, classes), key=len)
+    rows, others, rest = (shortener := _Shortener(group.generators)).short_elements()
+    rows.sort(key=len)
     needed = [*chain.from_iterable(rows), *rest]
-    others = [element for found in classes for element in found]
     if len(rows) == 1 and not rest and _sorts_rows(group, rows[0]):
         others = []
-    elif len(whole := _closure(group.generators, SMALL_ORBIT)) < SMALL_ORBIT:
-        others = whole
+    elif len(group.generators) <= _MOST_CONJUGATORS and all(len(row) < 4 for row in rows):
+        others += _closure(group.generators, _MOST_PRODUCTS)  # for want of swaps, short products
     chosen = {_name(element): group.on_points(element) for element in needed}
     room = _MOST_COMPARISONS - sum(map(len, chosen.values())) // 2
     depth = _MOST_COMPARISONS if room >= 0 else max(_LEAST_DEPTH, _MOST_COMPARISONS // len(chosen))
@@ -61,7 +61,8 @@ def choose_leaders(group: Group) -> Leaders:
         if (room := room - len(moves := group.on_points(element)) // 2) < 0:
             break
         chosen[_name(element)] = moves
-    kinds = [list(map(group.on_points, row)) for row in (*rows, *([each] for each in rest))]
+    further = ([each] for each in rest if shortener.joins_orbits(each))
+    kinds = [list(map(group.on_points, row)) for row in (*rows, *further)]
     swaps = list(chain.from_iterable(kinds[: len(rows)]))
     order = _order([*map(group.on_points, group.generators), *swaps], swaps)
     return Leaders(order, list(chosen.values()), depth, kinds)
@@ -74,6 +75,10 @@ def _name(moves: Moves) -> Hashable:
 def _product(first: Moves, second: Moves) -> Moves:
     both = {**second, **{a: second.get(b, b) for a, b in first.items()}}
     return {point: image for point, image in both.items() if point != image}
+
+
+def _conjugate(moves: Moves, by: Moves) -> Moves:
+    return {by.get(a, a): by.get(b, b) for a, b in moves.items()}
 
 
 def _inverse(moves: Moves) -> Moves:
@@ -115,10 +120,10 @@ def has_more_elements(group: Group, than: int) -> bool:
     return len(_closure(group.generators, than)) >= than
 
 
-def _nearness(moves: Moves) -> tuple[int, int]:
-    """A swap of neighbours comes first."""
+def _shortness(moves: Moves) -> tuple[int, int, int]:
+    """Among equally short ones, a swap of neighbours comes first."""
     first = min(moves)
-    return moves[first] - first, first
+    return len(moves), moves[first] - first, first
 
 
 class _Shortener:
@@ -132,19 +137,21 @@ class _Shortener:
         self._taking: dict[tuple[int, int], list[Moves]] = defaultdict(list)
         self._orbits = {point: [point] for point in self._moving}
 
-    def classes(self) -> tuple[list[list[Moves]], list[Moves]]:
-        """Conjugates of short elements, and what else it takes to generate the group."""
-        classes, pool, rest = [], self._candidates(), self._generators
+    def short_elements(self) -> tuple[list[list[Moves]], list[Moves], list[Moves]]:
+        """Rows of conjugate swaps, further conjugates, and what the generators do beside those."""
+        rows, others, pool, rest = [], [], self._candidates(), self._generators
         while pool and self._work < _MOST_WORK:
-            if self._joins_orbits(seed := pool.pop()):
-                classes.append(found := self._conjugates(seed))
-                for element in found:
-                    self._take(element)
-                if len(found) > 1:
+            if self.joins_orbits(seed := pool.pop()):
+                rows.append(row := _row_of_swaps(self._spanning_conjugates(seed)))
+                others += (distant := list(_distant_swaps(row)))
+                for element in (*row, *distant):
+                    for pair in element.items():
+                        self._taking[pair].append(element)
+                if len(row) > 1:
                     rest = list(filter(None, map(self._shortened, rest)))
                     pool += (power for each in rest for power in _powers(each))
-                    pool = sorted(filter(self._joins_orbits, pool), key=len, reverse=True)
-        return classes, list(filter(None, map(self._shortened, rest)))
+                    pool = sorted(filter(self.joins_orbits, pool), key=_shortness, reverse=True)
+        return rows, others, list(filter(None, map(self._shortened, rest)))
 
     def _candidates(self) -> list[Moves]:
         """The shortest comes last."""
@@ -161,36 +168,43 @@ class _Shortener:
                 found.append(mixed[one])
                 self._work += 4 * len(mixed[one])
         powers = [power for each in found for power in _powers(each)]
-        return sorted(powers, key=lambda each: (len(each), _nearness(each)), reverse=True)
+        return sorted(powers, key=_shortness, reverse=True)
 
-    def _joins_orbits(self, element: Moves) -> bool:
-        self._work += len(element)
+    def joins_orbits(self, element: Moves) -> bool:
+        """Whether it moves a point where the short elements so far cannot."""
+        self._work += len(element) // 4
         return any(self._orbits[a] is not self._orbits[b] for a, b in element.items())
 
-    def _take(self, element: Moves) -> None:
-        for pair in element.items():
-            self._taking[pair].append(element)
-            smaller, larger = sorted(map(self._orbits.__getitem__, pair), key=len)
-            if smaller is not larger:
-                larger += smaller
-                self._orbits.update(dict.fromkeys(smaller, larger))
-
-    def _conjugates(self, seed: Moves) -> list[Moves]:
+    def _spanning_conjugates(self, seed: Moves) -> list[Moves]:
+        """Enough of them to have the orbits of all."""
         found: list[Moves] = []
-        waiting, seen = [(_nearness(seed), 0, seed)], {_name(seed)}
-        allowed = self._work + (_MOST_WORK - self._work) // 2
-        while waiting and len(found) < _MOST_CONJUGATES:
-            found.append(element := heappop(waiting)[2])
-            numbers = {number for point in element for number in self._moving[point]}
-            for by in map(self._generators.__getitem__, sorted(numbers)):
-                if self._work > allowed:
-                    break
-                self._work += len(element)
-                conjugate = {by.get(a, a): by.get(b, b) for a, b in element.items()}
-                if (name := _name(conjugate)) not in seen:
-                    seen.add(name)
-                    heappush(waiting, (_nearness(conjugate), len(seen), conjugate))
-        return sorted(found, key=_nearness)
+        waiting, numbers = [(_shortness(seed), 0, seed)], count(1)
+        while waiting and (not found or self._work < _MOST_WORK):
+            if not self.joins_orbits(element := heappop(waiting)[2]):
+                continue
+            found.append(element)
+            for pair in element.items():
+                smaller, larger = sorted(map(self._orbits.__getitem__, pair), key=len)
+                if smaller is not larger:
+                    larger += smaller
+                    self._orbits.update(dict.fromkeys(smaller, larger))
+            touching = sorted({number for point in element for number in self._moving[point]})
+            few = [self._generators[number] for number in touching]
+            for by in few if len(few) <= _MOST_CONJUGATORS else self._subproducts:
+                conjugate = _conjugate(element, by)
+                heappush(waiting, (_shortness(conjugate), next(numbers), conjugate))
+            # Putting them in a row will compare each with all before it.
+            self._work += len(element) * (_MOST_CONJUGATORS + len(found) // 2)
+        return found
+
+    @cached_property
+    def _subproducts(self) -> list[Moves]:
+        """Products of random halves of the generators, which most likely generate as much."""
+        rng, products = Random(0), [dict[int, int]() for _ in range(_MOST_CONJUGATORS)]
+        for product in products:
+            for each in rng.sample(self._generators, len(self._generators) // 2):
+                product.update({a: product.get(b, b) for a, b in each.items()})
+        return list(products)
 
     def _shortened(self, element: Moves) -> Moves:
         """Its product with short elements, for as long as each makes it move fewer points."""
@@ -210,15 +224,30 @@ def _commute(first: Moves, second: Moves) -> bool:
     return all(second.get(b, b) == first.get(second.get(a, a)) for a, b in first.items())
 
 
-def _row_of_swaps(conjugates: list[Moves]) -> list[Moves]:
+def _row_of_swaps(tree: list[Moves]) -> list[Moves]:
     """Each commutes with all before it but the last, as (3 4) does after (1 2) and (2 3)."""
-    row, left = conjugates[:1], conjugates[1:]
-    while left:
-        commuting = [each for each in left if _commute(row[-1], each)]
-        following = next((each for each in left if not _commute(row[-1], each)), left[0])
-        row.append(following)
-        left = [each for each in commuting if each is not following]
+    row: list[Moves] = []
+    apart, touching = list(tree), list[Moves]()
+    while apart or touching:
+        swap = touching.pop(0) if touching else apart.pop(0)
+        met = (place for place in reversed(range(len(row))) if not _commute(swap, row[place]))
+        last = next(met, len(row))
+        if last < len(row) - 1 or (len(row) > 1 and not _commute(swap, row[-2])):
+            swap = reduce(_conjugate, row[last:], swap)  # from the middle of the row to its end
+        row.append(swap)
+        commutes = [_commute(swap, each) for each in apart]
+        touching += (each for each, does in zip(apart, commutes, strict=True) if not does)
+        apart = list(compress(apart, commutes))
     return row
+
+
+def _distant_swaps(row: list[Moves]) -> Iterator[Moves]:
+    """(1 3), (2 4), ..., (1 4), and so on, for as long as they might be broken."""
+    swaps, room = row, 2 * _MOST_COMPARISONS
+    for distance in range(1, len(row)):
+        if (room := room - len(row[0]) * len(swaps)) < 0:
+            return
+        yield from (swaps := list(map(_conjugate, swaps, row[distance:])))
 
 
 def is_row(kind: Sequence[Moves]) -> bool:
@@ -299,7 +328,7 @@ def pair_literals(
             partners = {}
     literals: list[int] = []
     definitions: dict[int, list[int] | None] = {}
-    taken, count = set(), formula.variable_count
+    taken, first = set(), formula.variable_count + 1
     for point, own in enumerate(held):
         if partners.get(point, point) < point:
             literals.append(-literals[partners[point]])
@@ -307,7 +336,7 @@ def pair_literals(
             literals.append(own[0])
             taken.add(abs(own[0]))
         else:
-            literals.append(count + len(definitions) + 1)
+            literals.append(first + len(definitions))
             definitions[literals[-1]] = own
     return literals, definitions
 

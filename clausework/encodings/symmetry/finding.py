@@ -64,7 +64,11 @@ def find_symmetry(formula: Builder, decoder: Decoder, budget: int = BUDGET) -> F
     doubt = None if is_whole else "the search was cut short by its budget"
     if not generators:
         return Found(None, doubt=doubt)
-    leaders, literals = choose_leaders(Group(generators)), graph.literals
+    literals = graph.literals
+    # Bliss may give the complement only in a product, and no product is shorter than another.
+    if statements.has_symmetry({abs(literal): -abs(literal) for literal in literals}):
+        generators.append({node: node ^ 1 for node in range(len(literals))})
+    leaders = choose_leaders(Group(generators))
 
     def can_be_compared(variable: int) -> bool:
         if formula.bound_groups and variable not in roles:  # they may allow one model a solution
