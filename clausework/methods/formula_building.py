@@ -1,5 +1,6 @@
 """Building the formula that a method's name asks for, and measuring it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -19,7 +20,7 @@ from clausework.methods.method import own_values
 from clausework.methods.model_counting import MAX_GROUP, counts_sorted_rows
 from clausework.puzzles import rules
 from clausework.puzzles.conventions import SMALL_ORBIT, Convention
-from clausework.puzzles.rules import optimises
+from clausework.puzzles.rules import Assignment, optimises
 from clausework.solvers.engines.session import DEFAULT_ENGINES, engines
 from clausework.solvers.known_solvers import ANSWERING_TASKS
 from clausework.worker import messages
@@ -136,34 +137,38 @@ def _symmetry_to_break(method: FormulaSetup, encoded: Encoded, run: Run) -> str 
 
 
 def _breaks_without_saying(method: FormulaSetup, encoded: Encoded, run: Run) -> bool:
-    """By an option that says so, or by leaving out an image of the first solution.
-
-    It is a spot check, within a budget of conflicts. The audit looks at every solution.
-    """
+    """By an option of that name, or by leaving out an image of its first solution."""
     formula, decoder = encoded
-    if not (method.breaking == DECLARED or BREAKING in method.encoding.options):  # noqa: SIM102
-        if not _wants_several(run.request):
-            return False
-    if not (whole := [each for each in decoder.convention.symmetries if not each.is_partial]):
-        return False
     option = method.encoding.options.get(BREAKING)
-    if option and method.encoding_values.get(BREAKING, option.default) is True:
-        return True
-    if formula.is_partly_whole:
+    by_option = option is not None and method.encoding_values.get(BREAKING, option.default) is True
+    if not (by_option or method.breaking == DECLARED or _wants_several(run.request)):
         return False
-    engine, rules = engines(formula.kind)[DEFAULT_ENGINES[formula.kind]], decoder.rules
+    if all(symmetry.is_partial for symmetry in decoder.convention.symmetries):
+        return False
+    # Z3 heeds no budget of conflicts.
+    if by_option or formula.kind != "sat" or formula.is_partly_whole:
+        return by_option
+    engine = engines("sat")[DEFAULT_ENGINES["sat"]]
     for module in engine.needs:
         run.load(module)
     budgeted = Run(Request(max_conflicts=_SPOT_CHECK_CONFLICTS))
-    with suppress(Exhausted, CheckFailed), engine.open(formula, budgeted) as session:
+    with suppress(Exhausted), engine.open(formula, budgeted) as session:
         if (model := session.solve()) is None:
             return False
-        values, rng = decoder.values(model), Random(0)
-        for symmetry in (*whole[:_SPOT_CHECK_IMAGES], *rng.choices(whole, k=_SPOT_CHECK_IMAGES)):
-            rules.require(rules.solution(values := symmetry.image(values)))
-            if (held := decoder.holding(values)) is None or session.solve(held) is None:
-                return True
+        if method.breaking == DECLARED and run.request.task in ANSWERING_TASKS:
+            decoder.convention.check_images(decoder.decode(model))
+        with suppress(CheckFailed):  # whoever relies on the symmetries or the model reports that
+            images = _some_images(decoder.convention, decoder.values(model))
+            held = map(decoder.holding, images)
+            return any(literals is None or session.solve(literals) is None for literals in held)
     return False
+
+
+def _some_images(convention: Convention, values: Assignment) -> Iterator[Assignment]:
+    whole = [symmetry for symmetry in convention.symmetries if not symmetry.is_partial]
+    for symmetry in (*whole[:_SPOT_CHECK_IMAGES], *Random(0).choices(whole, k=_SPOT_CHECK_IMAGES)):
+        convention.rules.require(convention.rules.solution(values := symmetry.image(values)))
+        yield values
 
 
 def _check_choices(method: FormulaSetup, formula: Builder, run: Run) -> None:

@@ -1,12 +1,15 @@
 """An encoding run by an engine. Every encoding gets its tasks from here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from clausework.encodings.builder import Builder
+from clausework.encodings.decoder import Decoder
 from clausework.encodings.formula import Model
 from clausework.encodings.known_encodings import Encoded
+from clausework.encodings.symmetry.lex_leader import DECLARED
 from clausework.errors import CheckFailed
 from clausework.methods import assumptions, formula_building, spot_checks
 from clausework.methods.execution import _distinct, count_listed, show_one
@@ -45,16 +48,26 @@ def _restoring(encoded: Encoded) -> Convention | None:
     return Convention(encoded.decoder.puzzle, convention.name, by_orbits=True)
 
 
+def restored(encoded: Encoded, listed: Iterable[Solution], run: Run) -> Iterator[Solution]:
+    """Those that have a model, with the others of their orbits where the convention wants them."""
+    if (orbits := _restoring(encoded)) is None:
+        return iter(listed)
+    return chain.from_iterable(map(orbits.orbit, _distinct(orbits, listed, run)))
+
+
+def blocking(decoder: Decoder, solution: Solution) -> list[list[int]]:
+    """Clauses against it, and against the others of its identity if those are few."""
+    if not decoder.convention.lists_orbits or decoder.convention.has_small_orbit(solution):
+        return decoder.blocking(solution)
+    return [[-literal for literal in decoder.literals(solution) or ()]]
+
+
 def _listed(started: _Started) -> Iterator[Solution]:
     """Those that have a model, and at least one of each identity among them."""
     (_, decoder), session, model = started
     while model is not None:
         yield (solution := decoder.decode(model))
-        if not decoder.convention.lists_orbits or decoder.convention.has_small_orbit(solution):
-            blocking = decoder.blocking(solution)
-        else:
-            blocking = [[-literal for literal in decoder.literals(solution) or ()]]
-        for clause in blocking:
+        for clause in blocking(decoder, solution):
             session.add(clause)
         model = session.solve()
     decoder.require_every_solution()
@@ -76,11 +89,7 @@ class FormulaMethod(FormulaSetup):
     def solutions(self, puzzle: Any, run: Run) -> Iterator[Solution]:
         if (started := self._start(puzzle, run)) is None or started.model is None:
             return
-        if (orbits := _restoring(started.encoded)) is None:
-            yield from _listed(started)
-        else:
-            for solution in _distinct(orbits, _listed(started), run):
-                yield from orbits.orbit(solution)
+        yield from restored(started.encoded, _listed(started), run)
 
     def count(self, puzzle: Any, run: Run) -> int | None:
         core, factor = factored(puzzle)
@@ -159,6 +168,8 @@ class FormulaMethod(FormulaSetup):
             )
         if self.foreign_functions:
             spot_checks.check_models(encoded, solution, run)
+        if encoded.formula.symmetry_breaking and self.breaking == DECLARED:
+            encoded.decoder.convention.check_images(solution)
         return cost
 
     def _open(self, puzzle: Any, formula: Builder, run: Run) -> Session:

@@ -207,6 +207,13 @@ def test_the_audit_searches_an_orbit_that_it_could_not_list(own, faults):
     assert len(list(Subject(method).faults(case, ["complete"]))) == faults
 
 
+def test_a_false_symmetry_is_reported_before_breaking_it_loses_all_solutions():
+    colouring = symmetric.colouring()
+    colouring.symmetries = lambda self: [{(v, 0): (v, 1), (v, 1): (v, 0)} for v in range(2)]
+    outcome = clausework.solve(colouring(2, ((0, 1),), 2), "sat/differ:symmetry-breaking=true")
+    assert (outcome.status, "symmetry 1 is none" in outcome.reason) == ("wrong", True)
+
+
 def test_the_audit_refutes_a_false_symmetry():
     colouring = symmetric.colouring()
     colouring.symmetries = lambda self: [{(0, 0): (0, 1), (0, 1): (0, 0)}]

@@ -62,7 +62,7 @@ def choose_leaders(group: Group) -> Leaders:
             break
         chosen[_name(element)] = moves
     further = ([each] for each in rest if shortener.joins_orbits(each))
-    kinds = [list(map(group.on_points, row)) for row in (*rows, *further)]
+    kinds: list[list[Moves]] = [list(map(group.on_points, row)) for row in (*rows, *further)]
     swaps = list(chain.from_iterable(kinds[: len(rows)]))
     order = _order([*map(group.on_points, group.generators), *swaps], swaps)
     return Leaders(order, list(chosen.values()), depth, kinds)

@@ -47,7 +47,7 @@ _ENGINES = {"sat": "minisat22", "z3": "z3"}
 #: So many bounds from the optimum upwards are all tried. Beyond them, the distance doubles.
 _CONSECUTIVE_BOUNDS = 32
 #: The partial images that are tried in search of a model for a large orbit.
-_MOST_IMAGES = 5000
+_MOST_IMAGES = 1000
 _DEARER_MODELS = 16
 
 
