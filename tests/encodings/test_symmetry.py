@@ -51,7 +51,7 @@ def built(puzzle, method):
     return *plain.encode(puzzle, run), method.encode(puzzle, run).formula.symmetry_breaking
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", symmetric.seeds(20, 200))
 def test_the_clauses_keep_just_the_models_that_come_no_later_than_their_images(seed):
     rng = Random(seed)
     order = [x * rng.choice((1, -1)) for x in rng.sample(range(1, 6), rng.randint(3, 5))]
@@ -96,7 +96,7 @@ def symmetric_clauses(rng, n):
     return [sorted(clause) for clause in clauses]
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", symmetric.seeds(12, 200))
 def test_found_symmetries_change_no_answer_of_a_file(finding, seed):
     rng = Random(seed)
     clauses, weights = symmetric_clauses(rng, n := 6), rng.choices((1, 1, 1, 2), k=6)
@@ -216,7 +216,7 @@ RULES = {
 }
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", symmetric.seeds(24, 400))
 def test_found_symmetries_of_constraints_keep_a_solution_of_each_orbit(finding, seed):
     puzzle, solutions = random_model(seed)
     method = f"sat/plain:integer={('auto', 'order', 'direct', 'log')[seed % 4]}"

@@ -92,7 +92,7 @@ def methods(seed, engine=""):
     return [f"{rows}{option}{engine}" for option in options]
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", symmetric.seeds(3, 40))
 def test_every_task_agrees_with_the_listed_orbits(seed):
     puzzle, orbits = random_family(seed)
     every = {each for orbit in orbits for each in orbit}
@@ -106,7 +106,7 @@ def test_every_task_agrees_with_the_listed_orbits(seed):
 
 
 @needs_ganak
-@pytest.mark.parametrize("seed", range(101, 105))
+@pytest.mark.parametrize("seed", symmetric.seeds(1, 12))
 def test_a_model_counter_agrees_with_them(seed):
     puzzle, orbits = random_family(seed)
     for method in methods(seed, "/ganak")[1:3]:
@@ -125,7 +125,7 @@ PATH = tuple((v, v + 1) for v in range(4))
         "sat/differ:own=right",
         "sat/differ:own=silent",
         "sat/differ:own=silent:symmetry-breaking=true",
-        pytest.param("sat/differ/ganak", marks=needs_ganak),
+        pytest.param("sat/differ/ganak", marks=[needs_ganak, pytest.mark.full]),
         pytest.param("sat/differ:own=right/ganak", marks=needs_ganak),
     ],
 )
@@ -133,6 +133,14 @@ def test_twenty_colours_are_counted_without_listing_an_orbit(method):
     path = symmetric.colouring()(5, PATH, 20)
     assert run_here(path, method, "count").count == 20 * 19**4
     assert run_here(path, method, "count", convention=UP_TO).count == 15  # a Bell number
+
+
+@needs_ganak
+def test_a_model_counter_counts_the_orbits_of_interchangeable_colours_without_listing_them():
+    outcome = run_here(
+        symmetric.colouring()(7, (), 7), "sat/differ/ganak", "count", convention=UP_TO
+    )
+    assert (outcome.count, "counted_by" in outcome.learnt) == (877, False)  # a Bell number
 
 
 def test_a_large_orbit_is_unique_up_to_symmetry_with_no_option():

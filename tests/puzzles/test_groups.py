@@ -7,10 +7,10 @@ from random import Random
 import pytest
 
 from clausework.puzzles.groups import Group
-from tests.support.symmetric import elements, on_edges, random_generators
+from tests.support.symmetric import elements, on_edges, random_generators, seeds
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", seeds(20, 300))
 def test_orders_orbits_and_members_are_those_of_the_listed_group(seed):
     rng = Random(seed)
     generators = random_generators(rng, range(n := rng.randint(2, 6)))

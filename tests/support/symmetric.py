@@ -3,7 +3,14 @@
 from dataclasses import dataclass
 from itertools import combinations, product
 
+import pytest
+
 import clausework
+
+
+def seeds(quick, full):
+    """The first few always, and the others in `make test-full`."""
+    return [*range(quick), *(pytest.param(n, marks=pytest.mark.full) for n in range(quick, full))]
 
 
 def random_generators(rng, points):
