@@ -124,5 +124,5 @@ def test_a_program_that_is_stopped_at_the_time_limit_gives_its_best_model(tmp_pa
     program.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     (file := tmp_path / "a.wcnf").write_text("h 1 2 0\n3 -1 0\n4 -2 0\n")
-    found = clausework.solve(file, "sat/as-is/maxsat-patient", timeout=1.5)
+    found = solve(file, "sat/as-is/maxsat-patient", timeout=1.5)
     assert (found.status, found.reason, found.solutions[0].cost) == ("unknown", "timeout", 7)
