@@ -180,9 +180,12 @@ class Convention:
             return self._shown(self.rules.values(solution))
         return solution
 
+    def orbit_size(self, solution: Solution) -> int:
+        return self._orbit(solution).size
+
     def has_small_orbit(self, solution: Solution) -> bool:
         """One of a single symmetry counts as small, unseen."""
-        return len(self.symmetries) < 2 or self._orbit(solution).size <= SMALL_ORBIT
+        return len(self.symmetries) < 2 or self.orbit_size(solution) <= SMALL_ORBIT
 
     def _orbit(self, solution: Solution) -> Orbit:
         """Its form depends on the orbit alone, and not on whether the group has been needed."""
@@ -262,7 +265,7 @@ class Convention:
         if self.level == UP_TO_SYMMETRY:
             return 1
         if self.lists_orbits and self.symmetries and not self.has_partial_symmetries:
-            return self._orbit(solution).size * self.labellings_per_solution
+            return self.orbit_size(solution) * self.labellings_per_solution
         return sum(1 for _ in self.alike(solution)) * self.labellings_per_solution
 
     @cached_property
