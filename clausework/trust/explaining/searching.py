@@ -14,7 +14,7 @@ from clausework.encodings.builder import Builder
 from clausework.encodings.formula import Group, Model
 from clausework.encodings.known_encodings import Encoded
 from clausework.errors import Undecided, Unsupported
-from clausework.methods.formula_method import FormulaMethod
+from clausework.methods.formula_method import FormulaMethod, blocking, restored
 from clausework.methods.method import Method
 from clausework.puzzles import rules
 from clausework.puzzles.rules import Inspector, optimises
@@ -39,6 +39,9 @@ class TracedMethod(FormulaMethod):
     def solutions(self, puzzle: Any, run: Run) -> Iterator[Solution]:
         if (encoded := self.encode(puzzle, run)) is None:
             return
+        yield from restored(encoded, self._listed(encoded, puzzle, run), run)
+
+    def _listed(self, encoded: Encoded, puzzle: Any, run: Run) -> Iterator[Solution]:
         searches = _Searches(self, encoded, run)
         bound, model = None, searches.find("a solution")
         if model is not None and optimises(puzzle):
@@ -47,7 +50,7 @@ class TracedMethod(FormulaMethod):
             run.learn(lower_bound=rules.cost(puzzle, encoded.decoder.decode(model)))
         while model is not None:
             yield (solution := encoded.decoder.decode(model))
-            searches.blocking += encoded.decoder.blocking(solution)
+            searches.blocking += blocking(encoded.decoder, solution)
             model = searches.find("a second solution", bound)
         if searches.blocking:
             encoded.decoder.require_every_solution()

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from clausework.encodings.builder import Builder
@@ -13,7 +14,7 @@ from clausework.encodings.sizes import size_of
 from clausework.encodings.whole import Whole
 from clausework.errors import CheckFailed, InputError
 from clausework.methods import tasks
-from clausework.methods.formula_method import FormulaMethod
+from clausework.methods.formula_method import FormulaMethod, restored
 from clausework.methods.names import MethodLike
 from clausework.methods.outcome import Outcome, Seconds, Status
 from clausework.methods.tasks import make_job
@@ -94,7 +95,8 @@ def _as_uniqueness(outcome: Outcome, posed: Posed) -> Outcome:
         if outcome.solutions:
             raise CheckFailed("the solver has a model of a formula in which our engine finds none")
         return replace(outcome, status=Status.UNSOLVABLE, reason=None)
-    for second in outcome.solutions:
+    images = islice(restored(posed.built, [first], Run()), 1, 2)  # which the formula may lack
+    for second in (*outcome.solutions, *images):
         Inspector(posed.puzzle).inspect(second)
         if posed.is_excluded(second):
             raise CheckFailed("the model is the solution that this formula excludes")

@@ -146,7 +146,8 @@ def job_as_in_a_run(
 ) -> Job[T]:
     job = make_job(work, method, timeout=timeout, seed=0 if seed is None else seed)
     task = one_of("solve" if task is None else task, "task", ANSWERING_TASKS)
-    return replace(job, request=replace(job.request, task=task))
+    limit = tasks.SOLUTIONS_WANTED.get(task)  # it decides which symmetries may be broken
+    return replace(job, request=replace(job.request, task=task, limit=limit))
 
 
 def pose(method: FormulaMethod, puzzle: object, run: Run) -> Posed:

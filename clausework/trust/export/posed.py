@@ -24,6 +24,9 @@ from clausework.trust.export.clausal import WHOLE_IN_OPB
 from clausework.trust.naming import EXCLUSION
 from clausework.worker.run import Run
 
+#: A file cannot be told of an orbit's members as they turn up, so each has a clause.
+_MOST_EXCLUDED = 100_000
+
 
 def _whole_in(format_name: str | None, method: FormulaMethod) -> frozenset[str]:
     """What the format can hold, except the kinds for which the method names an encoding."""
@@ -94,6 +97,9 @@ class Posed:
         session, model = self._search
         if model is not None:
             self.excluded = self._checked(model)
+            convention = self.built.decoder.convention
+            if convention.lists_orbits and convention.orbit_size(self.excluded) > _MOST_EXCLUDED:
+                raise Unsupported("the first solution has too many symmetric ones to exclude all")
             self._blocking = self.built.decoder.blocking(self.excluded)
             for clause in self._blocking:
                 session.add(clause)
