@@ -57,7 +57,7 @@ def restored(encoded: Encoded, listed: Iterable[Solution], run: Run) -> Iterator
 
 def blocking(decoder: Decoder, solution: Solution) -> list[list[int]]:
     """Clauses against it, and against the others of its identity if those are few."""
-    if not decoder.convention.lists_orbits or decoder.convention.has_small_orbit(solution):
+    if not decoder.convention.lists_orbits or decoder.convention.has_small_orbits:
         return decoder.blocking(solution)
     return [[-literal for literal in decoder.literals(solution) or ()]]
 

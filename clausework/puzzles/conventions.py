@@ -183,9 +183,10 @@ class Convention:
     def orbit_size(self, solution: Solution) -> int:
         return self._orbit(solution).size
 
-    def has_small_orbit(self, solution: Solution) -> bool:
-        """One of a single symmetry counts as small, unseen."""
-        return len(self.symmetries) < 2 or self.orbit_size(solution) <= SMALL_ORBIT
+    @cached_property
+    def has_small_orbits(self) -> bool:
+        """Those of a single symmetry count as small, which spares a look at every pair."""
+        return len(self.symmetries) < 2 or not self.group or self.group.order <= SMALL_ORBIT
 
     def _orbit(self, solution: Solution) -> Orbit:
         """Its form depends on the orbit alone, and not on whether the group has been needed."""

@@ -315,6 +315,19 @@ def test_the_budget_bounds_the_search_and_what_it_leaves_is_true(finding):
     assert none.in_words() == ["none was found", "the formula is too large to search"]
 
 
+@pytest.mark.parametrize("clauses", [[], [[]], [[1], [2], [-3]]])
+def test_there_is_nothing_to_break_where_nothing_is_open(finding, clauses):
+    outcome = run_here(Dimacs(3, clauses), AS_IS, limit=1)
+    assert (outcome.status.answered, outcome.learnt["symmetry"]) == (True, "none was found")
+
+
+def test_constraints_that_an_engine_takes_whole_are_searched_too(finding):
+    clique = symmetric.colouring()(5, tuple(combinations(range(5), 2)), 4)
+    method = "sat/differ:symmetry-breaking=found/minicard:constraints=native"
+    outcome = run_here(clique, method, limit=1)
+    assert (outcome.status, "no_effect" in outcome.learnt) == ("unsolvable", False)
+
+
 def test_found_takes_the_place_of_an_encodings_own_breaking(finding):
     board = clausework.Berlekamp(["110", "011", "000"])
     outcome = run_here(board, "sat/per-bulb:symmetry-breaking=found", limit=1)

@@ -53,18 +53,21 @@ class Found(NamedTuple):
 
 def find_symmetry(formula: Builder, decoder: Decoder, budget: int = BUDGET) -> Found:
     """Those that keep the objective and the projection. Build the formula with `records`."""
-    budget -= _PER_LITERAL * sum(len(group.literals) for group in formula.groups)
+    budget -= _PER_LITERAL * sum(len(group.literals) for group in formula.written_groups)
     if budget < 0:
         return Found(None, doubt="the formula is too large to search")
-    if not (statements := Statements(formula)).all:
+    statements = Statements(formula)
+    if not any(literal for statement in statements.all for literal in literals_in(statement)):
         return Found(None, doubt=None if formula.kind == "sat" else "Z3 terms are not searched")
     roles = _roles(statements, decoder)
     graph = _Graph(statements, roles)
     generators, is_whole = graph.generators(budget)
     doubt = None if is_whole else "the search was cut short by its budget"
+    literals, clauses = graph.literals, (s.members for s in statements.all if s.label == CLAUSE)
+    given = {abs(literal) for clause in clauses if len(clause) == 1 for literal in clause}
+    generators = [each for each in generators if any(abs(literals[n]) not in given for n in each)]
     if not generators:
         return Found(None, doubt=doubt)
-    literals = graph.literals
     # Bliss may give the complement only in a product, and no product is shorter than another.
     if statements.has_symmetry({abs(literal): -abs(literal) for literal in literals}):
         generators.append({node: node ^ 1 for node in range(len(literals))})
@@ -209,7 +212,7 @@ class _Names:
 
     def _name(self, literal: int) -> _Name | None:
         text = self._text(literal)
-        if not (match := re.fullmatch(r"([^\[<=]+)(?:\[(.*)\])?(?:=(-?\d+))?", text)):
+        if not (match := re.fullmatch(r"([^\[<=]+)(?:\[([^\[]*)\])?(?:=(-?\d+))?", text)):
             return None
         block, indices, value = match.groups()
         parts = (*(indices.split(",") if indices else ()), *filter(None, [value]))

@@ -238,7 +238,7 @@ class _Examination:
     def _has_image(self, session: Session, solution: Solution) -> bool:
         """Whether one has a model. A search of a large orbit that finds no end refutes nothing."""
         convention, values = self._orbits, self.rules.values(solution)
-        if self._is_exhaustive or convention.has_small_orbit(solution) or not convention.group:
+        if self._is_exhaustive or convention.has_small_orbits or not convention.group:
             return any(self._model_of(session, image) for image in convention.orbit(solution))
         group, tried = convention.group, count()
 
