@@ -211,7 +211,7 @@ def test_a_users_encoding_of_a_constraint_is_trusted_and_must_be_loaded(paint, t
 
 def test_free_text_comes_from_the_caller_or_the_plugin(paint, tmp_path):
     @clausework.encoding("paint", "logged")
-    def logged(puzzle, cnf, log="none"):
+    def logged(puzzle, cnf, log="none", level: int = 0.5):
         if log not in ("none", "quiet"):
             (tmp_path / log).touch()
         return cnf.include("direct", puzzle)

@@ -57,7 +57,7 @@ def _trimmed(derived: list[bytes], numbering: lrat.Numbering) -> Refutation:
     goal = derived[-1].partition(b" ")[0]
     needed = {goal: b"%d" % numbering(goal)}
     literals_of = dict(line[: line.index(b" 0 ") + 2].split(b" ", 1) for line in derived)
-    drat, hinted = [], []
+    drat, hinted = list[bytes](), list[bytes]()
     while derived:
         first, _, rest = derived.pop().partition(b" ")
         if first not in needed:

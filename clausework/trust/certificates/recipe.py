@@ -174,12 +174,14 @@ def _value(method: FormulaMethod, name: str, stored: Any, named: Method | None) 
     option: Option | None = method.encoding.options.get(name)
     if option is None:
         raise CheckFailed(f"the certificate sets {name!r}, which is no option of {method.base}")
+    if stored is None or stored == option.default:  # a default need not fit its annotation
+        return None if stored is None else option.default
     try:
-        value = None if stored is None else option.parse(stored)
+        value = option.parse(stored)
     except InputError as error:
         raise CheckFailed(f"the certificate does not fit {method.base}: {error}") from None
     given = own_values(function, named.values) if named else {}
-    words = (option.default, given.get(name), *option.choices)
+    words = (given.get(name), *option.choices)
     constants = _constants(getattr(function, "__code__", None))
     if isinstance(value, str) and value not in chain(words, constants):
         spelt = format_options({name: value})

@@ -83,7 +83,8 @@ class Search:
         self._is_refuted = model is None and not assumptions
         if model is None and assumptions:
             given = self.encoded.formula.clause_count + self._given
-            lrat.note_failed_assumption(self._session.solver, given)
+            with suppress(OSError):  # a full disk cuts the proof short, but not the search
+                lrat.note_failed_assumption(self._session.solver, given)
         return model
 
     def cheaper_than(self, model: Model) -> Model | None:
