@@ -1,8 +1,8 @@
 """Packing colouring of the grid: two cells of colour t must be more than t steps apart.
 
 The puzzle is the diamond of a radius, with the colours 1 to k and a given colour at its centre.
-Both encodings follow Subercaseaux and Heule, "The packing chromatic number of the infinite square
-grid is 15", TACAS 2023.
+The encodings and their symmetry breaking follow Subercaseaux and Heule, "The packing chromatic
+number of the infinite square grid is 15", TACAS 2023.
 """
 
 from dataclasses import dataclass
@@ -51,18 +51,31 @@ def within(t, cells, others):
     return all(abs(x - u) + abs(y - v) <= t for x, y in cells for u, v in others)
 
 
+def break_symmetry(puzzle, cnf, colour):
+    """Colour t fits only once within t/2 of the centre. The highest such lies in one octant."""
+    cnf.breaks_symmetry("reflections")
+    higher = []
+    for t in range(puzzle.k, 1, -1):
+        near = [a for a in colour if a != (0, 0) and within(t // 2, [a], [(0, 0)])]
+        octant = [(x, y) for x, y in near if 0 <= x <= y]
+        cnf.extend([*higher, -cnf.define(colour[a] == t)] for a in near if a not in octant)
+        higher += [cnf.define(colour[a] == t) for a in octant]
+
+
 @encoding("packing", "direct")
-def direct(puzzle, cnf):
+def direct(puzzle, cnf, symmetry_breaking=False):
     colour = cnf.integers("colour", puzzle.domains())
     for t in range(1, puzzle.k + 1):
         for a, b in combinations(colour, 2):
             if within(t, [a], [b]):
                 cnf.add([-cnf.define(colour[a] == t), -cnf.define(colour[b] == t)])
+    if symmetry_breaking:
+        break_symmetry(puzzle, cnf, colour)
     return colour
 
 
 @encoding("packing", "plus")
-def plus(puzzle, cnf):
+def plus(puzzle, cnf, symmetry_breaking=False):
     """A variable says that a plus-shaped region has colour t, so one clause parts many pairs."""
     colour = cnf.integers("colour", puzzle.domains())
     middles = [(x, y) for x, y in colour if (x + 2 * y) % 5 == 0]  # their pluses tile the grid
@@ -77,4 +90,6 @@ def plus(puzzle, cnf):
             if set(one).isdisjoint(other) and within(t, one, other) and not pairs <= parted:
                 cnf.add([-used[one], -used[other]])
                 parted |= pairs
+    if symmetry_breaking:
+        break_symmetry(puzzle, cnf, colour)
     return colour

@@ -25,6 +25,7 @@ def col_file(edges, declared):
         ("ramsey", "direct"),
         ("packing", "direct"),
         ("packing", "plus"),
+        ("packing", "plus:symmetry-breaking=true"),
     ],
 )
 def test_each_encoding_passes_the_audit(plug, family, encoding):
@@ -59,12 +60,13 @@ def test_the_longest_colourings_without_progressions(plug, n, lengths, counts):
     assert [clausework.count(p, convention=c).count for p, c in asked] == counts
 
 
-def test_the_pluses_lose_no_packing_and_add_none(plug):
+def test_the_pluses_and_the_breaking_keep_the_count(plug):
     """The audit's brute force ends at radius 1, which has one region."""
     plug("packing")
     puzzle = clausework.generate("packing", radius=3, k=6, centre=6)
-    direct, plus = (clausework.count(puzzle, name) for name in ("sat/direct", "sat/plus"))
-    assert plus.count == direct.count > 0
+    names = ("sat/direct", "sat/plus", "sat/plus:symmetry-breaking=true")
+    direct, plus, broken = (clausework.count(puzzle, name) for name in names)
+    assert plus.count == direct.count == broken.count > 0
     assert plus.stats["clauses"] < direct.stats["clauses"]
 
 
