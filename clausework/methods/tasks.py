@@ -35,6 +35,8 @@ T = TypeVar("T")
 
 #: How many solutions settle a task.
 SOLUTIONS_WANTED = {"solve": 1, "unique": 2}
+#: Gets a warning for each run in which an option had no effect.
+NO_EFFECT_LOG = logging.getLogger("clausework.options")
 
 
 def ask(task: str, puzzle: PuzzleLike, method: MethodLike = "auto", **settings: Any) -> Outcome:
@@ -63,7 +65,7 @@ def no_effect_warning(outcome: Outcome) -> str | None:
 
 def _with_warning(outcome: Outcome) -> Outcome:
     if warning := no_effect_warning(outcome):
-        logging.getLogger("clausework").warning("%s", warning)
+        NO_EFFECT_LOG.warning("%s", warning)
     return outcome
 
 

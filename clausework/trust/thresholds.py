@@ -5,11 +5,13 @@ one left. Each round walks from the known values towards the turn, and gives eve
 slice of time. The next round has a longer slice.
 """
 
+import logging
 import math
 import os
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -113,7 +115,8 @@ def threshold(
             for side in (SOLVABLE, UNSOLVABLE):
                 files.prepare(Path(proof, side))
         try:
-            stopped = search.run()
+            with _silenced(tasks.NO_EFFECT_LOG):
+                stopped = search.run()
         except KeyboardInterrupt:
             stopped = "interrupted"
         except _OutOfTime:
@@ -124,9 +127,22 @@ def threshold(
             proofs[side] = str(folder)
     outcomes = {side: _kept(search.outcomes[v], proofs.get(side)) for side, v in values.items()}
     found = Threshold(vary, values.get(SOLVABLE), values.get(UNSOLVABLE), stopped, outcomes, proofs)
+    # An option often has no effect on the smallest puzzles alone.
+    warnings = {tasks.no_effect_warning(outcome) for outcome in outcomes.values()}
+    if len(warnings) == 1 and None not in warnings:
+        tasks.NO_EFFECT_LOG.warning("%s", *warnings)
     if stopped == "interrupted":
         raise Interrupted(found)
     return found
+
+
+@contextmanager
+def _silenced(log: logging.Logger) -> Iterator[None]:
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
 
 
 def _kept(outcome: Outcome, proof: str | None) -> Outcome:
@@ -160,11 +176,8 @@ def _puzzles(
         known = list(reading_options(family.name))
 
         def puzzle_at(value: int) -> object:
-            was_disabled, READING_LOG.disabled = READING_LOG.disabled, True  # it has said its line
-            try:
+            with _silenced(READING_LOG):  # it has said its line
                 return tasks.posed(source, {**options, vary: value})
-            finally:
-                READING_LOG.disabled = was_disabled
 
     if not parameter_for(vary, known := list(dict.fromkeys([*known, *family.setting_names]))):
         raise unknown_name(f"{family.name} option", vary, known)

@@ -98,6 +98,14 @@ def test_a_value_that_the_method_refuses_costs_no_other():
     assert (found.unsolvable, found.stopped) == (1, "at 2: too many colours")
 
 
+def test_an_option_is_said_to_have_no_effect_only_if_it_has_none_at_the_turn(plug, caplog):
+    plug("ramsey")
+    assert clausework.threshold("ramsey", "n", 2, method="sat/direct:symmetry-breaking=true")
+    assert "no effect" not in caplog.text
+    assert clausework.threshold("ramsey", "n", 2, method="sat/direct:linear=adder")
+    assert caplog.text.count("linear had no effect") == 1
+
+
 def test_mistakes():
     with pytest.raises(InputError, match="did you mean colours"):
         clausework.threshold("sum-free", "colour", 1)
