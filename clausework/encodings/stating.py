@@ -22,6 +22,7 @@ from clausework.encodings.constraints.kinds import (
     Constraint,
     Stated,
     encoder,
+    encoders,
     shipped_encoders,
 )
 from clausework.encodings.constraints.narrowing import narrow
@@ -32,6 +33,7 @@ from clausework.encodings.pinning import by_default
 from clausework.encodings.representations import Representations
 from clausework.errors import Unsupported
 from clausework.options import slug
+from clausework.registry import is_shipped
 
 if TYPE_CHECKING:
     from clausework.encodings.builder import Builder
@@ -259,6 +261,8 @@ class StatedFormula(PartedFormula):
 
     def note(self, kind: str, scope: str, name: str, follows_option: bool) -> None:
         """An encoding was used in a group or a block."""
+        if kind == Linear.kind and name not in encoders(kind):
+            name = f"{AUTO} ({name})"  # a cardinality encoding, which the option cannot name
         self.chosen[kind, scope, name] += 1
         if follows_option:
             self.heeded.add(self.choices.option_for(kind, scope))
@@ -348,8 +352,10 @@ class StatedFormula(PartedFormula):
 
 
 def callers_line() -> Line:
-    """The innermost line that is not the builder's own."""
+    """The innermost line that is not the builder's own. A shipped encoding has none to show."""
     frame = sys._getframe(2)
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         frame = frame.f_back
+    if is_shipped(frame.f_globals.get("__name__")):
+        return "", 0
     return frame.f_code.co_filename, frame.f_lineno
