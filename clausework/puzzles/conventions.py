@@ -28,7 +28,7 @@ Pair = tuple[Key, Any]
 
 #: An orbit of up to so many solutions is quicker to list than to reason about.
 SMALL_ORBIT = 48
-#: A symmetry that is a function must be called on every pair to be known, so only up to so many.
+#: A group has a point for each pair of the keys that move. With more, its orbits are listed.
 _MOST_PAIRS = 2_000_000
 
 
@@ -148,8 +148,8 @@ class Convention:
 
     def _group_of(self, generators: list[Symmetry]) -> PairGroup | None:
         keys, domains = self.shown_keys, self.rules.domains
-        has_function = any(symmetry.keys is None for symmetry in generators)
-        if has_function and sum(len(domains[key]) for key in keys) > _MOST_PAIRS:
+        moved = {key for each in generators for key in (keys if each.keys is None else each.keys)}
+        if sum(len(domains[key]) for key in moved) > _MOST_PAIRS:
             return None
         return PairGroup(self.rules, keys, generators)
 

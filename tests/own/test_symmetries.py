@@ -170,6 +170,18 @@ def test_breaking_is_left_out_on_top_of_an_encodings_own_and_under_assumptions()
     assert len(assumed.solutions) == 27
 
 
+def test_a_z3_encoding_is_broken_too():
+    path = symmetric.colouring()(3, PATH[:2], 9)
+
+    @clausework.encoding("colouring", "terms", kind="z3")
+    def terms(puzzle, cnf):
+        colour = cnf.integers("colour", puzzle.domains())
+        cnf.require(*(cnf.term(colour[u]) != cnf.term(colour[v]) for u, v in puzzle.edges))
+        return colour
+
+    assert run_here(path, "z3/terms:symmetry-breaking=true", "count").count == 9 * 8 * 8
+
+
 def test_a_family_without_symmetries_has_none_to_break():
     outcome = clausework.solve("example:nonogram", "sat/order:symmetry-breaking=true")
     assert outcome.learnt["no_effect"] == "symmetry-breaking"
