@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from clausework.encodings.symmetry.lex_leader import DECLARED
 from clausework.errors import CheckFailed
 from clausework.methods import assumptions, formula_building, spot_checks
 from clausework.methods.execution import _distinct, count_listed, show_one
-from clausework.methods.formula_setup import FormulaSetup
+from clausework.methods.formula_setup import BREAKING, FormulaSetup
 from clausework.methods.model_counting import can_count_models, count_solutions
 from clausework.methods.outcome import format_count
 from clausework.puzzles.conventions import Convention
@@ -145,12 +146,17 @@ class FormulaMethod(FormulaSetup):
         if (encoded := method.encode(puzzle, run)) is None:
             return None
         session, decoder = self._open(puzzle, encoded.formula, run), encoded.decoder
-        if not decoder.rules.optimises:
-            return _Started(encoded, session, session.solve())
         if lower_bound is not None:
             session.proved(lower_bound)
-        model = session.optimise(lambda better: run.best(decoder.decode(better)), **self.minimising)
-        if model is not None:
+        if decoder.rules.optimises:
+            model = session.optimise(lambda good: run.best(decoder.decode(good)), **self.minimising)
+        else:
+            model = session.solve()
+        breaking = encoded.formula.symmetry_breaking
+        if model is None and breaking and breaking.source == DECLARED:
+            unbroken = replace(self.with_options({BREAKING: False}), records=True)
+            spot_checks.check_breaking(breaking, partial(unbroken.encode, puzzle), run)
+        if model is not None and decoder.rules.optimises:
             with run.untimed():
                 cost = self._checked_optimum(encoded, model, run)
             run.learn(lower_bound=cost)

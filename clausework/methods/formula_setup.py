@@ -270,6 +270,9 @@ class FormulaSetup(Method):
         for name in given:
             if parameter_for(name, few) or parameter_for(name, self.engine.parameters):
                 continue
+            if not own and parameter_for(name, self._own_options):
+                place = f"{self.base}:{name}=VALUE/{owner}"
+                raise InputError(f"{name} is an option of the encoding, so write {place}")
             import difflib
 
             every = [option.name for option in {**self.engine.parameters, **few}.values()]
@@ -319,7 +322,7 @@ class FormulaSetup(Method):
             raise Unsupported(f"{self.engine.name} minimises, and {which} has no cost")
         if self.breaking == FOUND and not find_spec("igraph"):
             cause = "symmetry-breaking=found needs igraph"
-            raise Unsupported(f"{cause}; install it with: pip install 'clausework[symmetry]'")
+            raise Unsupported(f"{cause}; install it with: pip install igraph")
         super().admit(puzzle, task)
         if task in ANSWERING_TASKS:
             self.engine.admit()

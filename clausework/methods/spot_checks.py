@@ -11,13 +11,15 @@ from random import Random
 
 from clausework.encodings.formula import Model
 from clausework.encodings.known_encodings import Encoded
+from clausework.encodings.symmetry.checking import Statements
+from clausework.encodings.symmetry.lex_leader import SymmetryBreaking
 from clausework.errors import CheckFailed
 from clausework.puzzles.conventions import Convention
 from clausework.puzzles.rules import Rules
 from clausework.puzzles.solutions import Solution
 from clausework.solvers.engines.session import DEFAULT_ENGINES, Session, engines
 from clausework.worker.aside import briefly
-from clausework.worker.run import Run
+from clausework.worker.run import Request, Run
 
 #: So many models or solutions are taken as they come, and so many models from random places.
 _IN_TURN, _SCATTERED = 32, 24
@@ -55,6 +57,24 @@ def check_models(encoded: Encoded, first: Solution, run: Run) -> None:
             if rules.optimises:
                 _require_no_cheaper(rules, first, solution, "another model")
                 _check_neighbours(rules, first, solution, most=_MOST_NEIGHBOURS // _SCATTERED)
+
+    _refute(run, look)
+
+
+def check_breaking(
+    breaking: SymmetryBreaking, unbroken: Callable[[Run], Encoded | None], run: Run
+) -> None:
+    """No model is left, and so no solution whose images could show that a symmetry is false."""
+
+    def look() -> None:
+        if (encoded := unbroken(Run(Request(limit=1)))) is None:
+            return
+        formula, decoder = encoded
+        if not Statements(formula).justify(breaking):
+            engine = engines(formula.kind)[DEFAULT_ENGINES[formula.kind]]
+            model = engine.open(formula, Run()).solve()
+            if model is not None and decoder.rules.check(decoder.decode(model)):
+                raise CheckFailed("a declared symmetry is none: breaking it leaves no solution")
 
     _refute(run, look)
 

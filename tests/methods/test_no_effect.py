@@ -39,6 +39,8 @@ def test_each_option_of_each_method_on_each_task(family):
                 continue
             if name.startswith("simplifier"):  # see test_simplifiers
                 continue
+            if name == "constraints":  # it acts only on a formula that has some
+                continue
             changed = method.with_options({name: other_value(option)})
             for task in method.tasks:
                 outcome = run_here(puzzle, changed, task, limit=1)

@@ -298,3 +298,25 @@ def test_a_canonical_form_counts_only_up_to_symmetry_and_may_be_a_set(plug):
     plug("queens", "", "    def picture(", form + DECLARED)
     seven = clausework.generate("queens", n=7)
     assert clausework.count(seven, "native/backtrack", convention="up-to-symmetry").count == 20
+
+
+def test_a_false_symmetry_does_not_make_a_puzzle_unsolvable():
+    @family("middle")
+    class Middle:
+        def atoms(self):
+            return range(5)
+
+        def fault(self, chosen):
+            return None if chosen == {2} else "not the middle one"
+
+        def symmetries(self):
+            return [{i: i + 1, i + 1: i} for i in range(4)]
+
+    @encoding("middle", "units")
+    def units(puzzle, cnf):
+        x = cnf.variables("x", puzzle.atoms())
+        cnf.extend([literal if atom == 2 else -literal] for atom, literal in x.items())
+        return x
+
+    assert clausework.count(Middle(), convention="up-to-symmetry").status == "wrong"
+    assert clausework.solve(Middle(), "sat/units:symmetry-breaking=true").status == "wrong"
