@@ -11,8 +11,8 @@ import pytest
 import clausework
 from clausework.experiments.journal import Contents, read_journal
 from clausework.experiments.planning.plan import Trial
-from clausework.experiments.tuning.plans import with_sides
 from clausework.experiments.tuning.racing import Checks, race
+from clausework.experiments.tuning.runs import with_sides
 from clausework.methods.names import resolve
 from tests.support.running import cli
 
@@ -222,12 +222,6 @@ def test_ctrl_c_gives_the_leader_and_claims_nothing(roosts):
     assert clausework.tune(path, AMPLE, "out").tried == 3
 
 
-def test_with_no_sweep_it_says_what_it_searches(roosts):
-    found = clausework.tune(roosts("sat/direct:idle=true", seeds=1), AMPLE, trials=1)
-    assert "sort, vain, phase" in found.notes[0]
-    assert "idle," not in found.notes[0]
-
-
 @pytest.mark.parametrize(
     ("method", "keys", "message"),
     [
@@ -308,7 +302,7 @@ def test_a_capped_run_is_completed_before_its_method_leads(whole, wins):
         def results(self, trials, caps=()):
             for trial in trials:
                 is_slow = trial.labels["instance"] == "2"
-                status = "capped" if is_slow and caps else "unsolvable"
+                status = "capped" if is_slow and any(caps) else "unsolvable"
                 yield {**trial.labels, "status": status, "conflicts": whole if is_slow else 10}
 
     method = resolve("sat/order", "nonogram")

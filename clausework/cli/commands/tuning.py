@@ -2,14 +2,15 @@
 
 import sys
 import time
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 import clausework
 from clausework.cli.app import app
 from clausework.cli.commands.experiments import Out, Settings, Shown
-from clausework.console.parameters import AsJson, Jobs, PluginFiles, with_groups
+from clausework.console.parameters import AsJson, Jobs, PluginFiles, Reading, with_groups
 from clausework.console.printing import (
     EXIT_CHECK_FAILED,
     EXIT_UNDECIDED,
@@ -25,10 +26,21 @@ _START_SECONDS = 0.5
 @app.command()
 @with_groups
 def tune(
-    spec: Annotated[str, Argument(metavar="SPEC.toml", help="Its methods are the search space.")],
-    budget: Annotated[float, Option(metavar="SECONDS", help="Wall time in all, with the test.")],
+    puzzles: Annotated[
+        list[str],
+        Argument(metavar="PUZZLE... | SPEC.toml", help="Puzzles of one family, or a spec."),
+    ],
     settings: Settings,
     shown: Shown,
+    reading: Reading,
+    method: Annotated[
+        list[str] | None,
+        Option(help="The method to improve, or sweeps to search; by default every SAT encoding."),
+    ] = None,
+    task: Annotated[str | None, Option(help="solve (the default), unique or count.")] = None,
+    budget: Annotated[
+        float, Option(metavar="SECONDS", help="Wall time in all, with the test.")
+    ] = 120,
     plugin: PluginFiles = None,
     out: Out = None,
     jobs: Jobs = 1,
@@ -37,7 +49,8 @@ def tune(
 ) -> None:
     """Search for the best method on some instances, and test it against the baseline on the rest.
 
-    The runs are kept in a folder, by default out/SPEC-tuning, from which another call goes on.
+    From one method it tries symmetry breaking, encodings and engines, and says what each is worth.
+    The runs are kept in a folder, by default out/NAME-tuning, from which another call goes on.
     `clausework report DIR` writes its tables and plots.
     """
     start = time.monotonic()
@@ -46,13 +59,15 @@ def tune(
         budget -= spent
     found = even_if_interrupted(
         lambda: search(
-            spec,
+            _spec(puzzles, method, reading),
             budget,
             out,
             jobs=jobs,
             trials=trials,
             plugins=plugin or (),
             progress=_say,
+            methods=method or None,
+            task=task,
             **settings.given,
             **shown.given,
         )
@@ -71,6 +86,16 @@ def tune(
         raise Exit(EXIT_CHECK_FAILED)
     if found.best is None:
         raise Exit(EXIT_UNDECIDED)
+
+
+def _spec(names: list[str], methods: list[str] | None, reading: Reading) -> str | dict[str, Any]:
+    """A lone file is a spec, unless a method is named for the puzzles in it."""
+    first = Path(names[0])
+    if len(names) == 1 and (first.suffix == ".toml" or (first.is_file() and not methods)):
+        return names[0]
+    how = {key: reading.options[key] for key in ("family", "format") if reading.options[key]}
+    name = "-".join([first.stem, *(methods or ())[:1]])
+    return {"name": name, "instances": [{"files": names, **how}]}
 
 
 def _say(line: str) -> None:

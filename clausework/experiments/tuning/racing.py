@@ -88,52 +88,86 @@ def _judged(rows: list[Row]) -> list[Row]:
 class Race(NamedTuple):
     #: The mean over the runs that were made.
     gap: float
-    #: All the candidate's runs, none of them capped, if it is the new leader.
+    #: All the candidate's runs, if it is the new leader. Only the ceiling caps them.
     rows: list[Row] | None = None
 
 
-def race(trials: Sequence[Trial], leader: Sequence[Row], runner: Runner, checks: Checks) -> Race:
+class Terms(NamedTuple):
+    #: No run goes on for more seconds. One that it stops is unfinished, as after a timeout.
+    ceiling: float = math.inf
+    #: A candidate must be ahead by this gap.
+    margin: float = 0.0
+    #: Added to every figure, so that the easiest instances do not outvote the hardest.
+    shift: float = 0.0
+
+    @property
+    def cap(self) -> Cap | None:
+        return Cap("timeout", self.ceiling) if self.ceiling < math.inf else None
+
+
+def race(
+    trials: Sequence[Trial],
+    leader: Sequence[Row],
+    runner: Runner,
+    checks: Checks,
+    terms: Terms = Terms(),  # noqa: B008
+) -> Race:
     """The better method finishes more runs or, with as many, has the lower geometric mean."""
     measure, name = checks.measure, trials[0].method.name
+    caps = [_cap(rival, measure, terms) for rival in leader]
     rows: list[Row] = []
-    gaps: list[float] = []
-    for row in runner.results(trials, [_cap(rival, measure) for rival in leader]):
+
+    def gaps() -> list[float]:
+        pairs = zip(rows, leader, strict=False)
+        return [_gap(row, rival, measure, terms.shift) + terms.margin for row, rival in pairs]
+
+    for row in runner.results(trials, caps):
         checks.add(row)
-        # Clipped, so that it makes no difference whether the journal has the run uncapped.
-        gaps.append(min(_gap(row, leader[len(rows)], measure), _CAPPED_GAP))
         rows.append(row)
-        if name in checks.faults or _is_hopeless(gaps):
-            return Race(statistics.fmean(gaps))
-    capped = [index for index, row in enumerate(rows) if row["status"] == CAPPED]
-    whole = zip(capped, runner.results([trials[index] for index in capped]), strict=True)
-    while name not in checks.faults and _may_lead(rows, leader, measure):
-        if (completed := next(whole, None)) is None:
-            return Race(_mean_gap(rows, leader, measure), rows)
-        index, rows[index] = completed
-        checks.add(rows[index])
-    return Race(_mean_gap(rows, leader, measure))
+        # Clipped, so that it makes no difference whether the journal has the run uncapped.
+        so_far = [min(gap, _CAPPED_GAP) for gap in gaps()]
+        if name in checks.faults or _is_hopeless(so_far):
+            return Race(statistics.fmean(so_far))
+    capped = [i for i, row in enumerate(rows) if row["status"] == CAPPED and caps[i] != terms.cap]
+    whole = runner.results([trials[index] for index in capped], [terms.cap] * len(capped))
+    # As if its capped runs were about to finish. In a tie, the leader stays.
+    while (unfinished(rows) - len(capped), statistics.fmean(gaps())) < (unfinished(leader), 0):
+        if name in checks.faults:
+            break
+        if not capped:
+            return Race(statistics.fmean(gaps()), rows)
+        rows[capped.pop(0)] = row = next(whole)
+        checks.add(row)
+    return Race(statistics.fmean(gaps()))
 
 
-def _cap(rival: Row, measure: str) -> Cap | None:
+def unfinished(rows: Sequence[Row]) -> int:
+    return sum(row["status"] not in ANSWERED for row in rows)
+
+
+def figure(row: Row, measure: str) -> float:
+    """As in every ratio, a counter gets 1 added. Of an unfinished run, it is a lower bound."""
+    added = 0 if measure.endswith(("_seconds", "_mb")) else 1
+    return float(max((row.get(measure) or 0) + added, SMALLEST))
+
+
+def _cap(rival: Row, measure: str, terms: Terms) -> Cap | None:
     if rival["status"] not in ANSWERED:
-        return None
+        return terms.cap
     if measure == "conflicts":
         return Cap("max_conflicts", _CAP * (int(rival[measure]) + 1))
     slack = _SLACK_SECONDS if measure.endswith("_seconds") else _GUARD_SECONDS
-    return Cap("timeout", _CAP * rival["total_seconds"] + slack)
+    return Cap("timeout", min(_CAP * rival["total_seconds"] + slack, terms.ceiling))
 
 
-def _gap(row: Row, rival: Row, measure: str) -> float:
+def _gap(row: Row, rival: Row, measure: str, shift: float) -> float:
     """An unfinished run has no figure: however little it had spent, it is behind."""
-    ours, theirs = (r.get(measure) if r["status"] in ANSWERED else None for r in (row, rival))
-    if not isinstance(ours, int | float) or theirs is None:
-        return _CAPPED_GAP * ((theirs is not None) - (ours is not None))
-    added = 0 if measure.endswith(("_seconds", "_mb")) else 1  # as in every ratio of counters
-    return math.log(max(ours + added, SMALLEST)) - math.log(max(theirs + added, SMALLEST))
-
-
-def _mean_gap(rows: Sequence[Row], leader: Sequence[Row], measure: str) -> float:
-    return statistics.fmean(_gap(*pair, measure) for pair in zip(rows, leader, strict=True))
+    ours, theirs = (
+        r["status"] in ANSWERED and isinstance(r.get(measure), int | float) for r in (row, rival)
+    )
+    if not ours or not theirs:
+        return _CAPPED_GAP * (theirs - ours)
+    return math.log(figure(row, measure) + shift) - math.log(figure(rival, measure) + shift)
 
 
 def _is_hopeless(gaps: Sequence[float]) -> bool:
@@ -143,11 +177,3 @@ def _is_hopeless(gaps: Sequence[float]) -> bool:
     if len(gaps) >= _RUNS_FOR_A_TEST:
         margin = min(margin, 2 * statistics.stdev(gaps))
     return mean > margin / math.sqrt(len(gaps))
-
-
-def _may_lead(rows: Sequence[Row], leader: Sequence[Row], measure: str) -> bool:
-    """If its capped runs were about to finish. In a tie, the leader stays."""
-    ours, theirs = (
-        sum(row["status"] not in (*ANSWERED, CAPPED) for row in side) for side in (rows, leader)
-    )
-    return (ours, _mean_gap(rows, leader, measure)) < (theirs, 0)

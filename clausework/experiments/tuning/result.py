@@ -13,13 +13,55 @@ from clausework.experiments.reporting.intervals import fewest_values
 from clausework.experiments.reporting.remarks import delay_notes
 from clausework.experiments.reporting.rendering import format_number
 from clausework.experiments.reporting.results import to_frame
+from clausework.experiments.tuning.changes import ENGINE, Change
 
 _STOPS = {
     "space": "all that there are",
+    "changes": "until no single change gained",
     "trials": "as many as were asked for",
     "budget": "as many as the budget allowed",
     "interrupted": "until the interruption",
 }
+#: The engines that are no SAT solvers.
+_TECHNOLOGIES = {
+    "cpsat": "constraint programming, not a SAT solver",
+    "rc2": "MaxSAT by cores",
+    "ganak": "a model counter that relies on hashing",
+    **dict.fromkeys(("z3", "cvc5", "bitwuzla"), "an SMT solver"),
+}
+
+
+@dataclass(frozen=True)
+class Worth:
+    """One change that the winner has."""
+
+    change: str
+    #: The total measure without it over that with it, on training instances; None if not measured.
+    factor: float | None
+    #: Whether runs without it were stopped, so that the factor is a lower bound.
+    at_least: bool
+    remark: str | None
+
+    @classmethod
+    def of(
+        cls,
+        change: Change,
+        symmetry: str | None,
+        factor: float | None = None,
+        *,
+        is_bound: bool = False,
+    ) -> "Worth":
+        remarks = {
+            ENGINE: _TECHNOLOGIES.get(str(change).partition(":")[0]),
+            "symmetry-breaking": symmetry,
+        }
+        return cls(str(change), factor, is_bound, remarks.get(change.option))
+
+    def __str__(self) -> str:
+        worth = "not measured"
+        if self.factor is not None:
+            worth = f"{'at least ' * self.at_least}{format_number(self.factor)} times"
+        return f"{self.change}: {worth}" + (f" ({self.remark})" if self.remark else "")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +73,11 @@ class Tuning:
     ratio: float | None = None
     low: float | None = None
     high: float | None = None
+    #: `exact`, or what unfinished runs make of the ratio: `at most`, `at least` or `none`.
+    bound: str | None = None
+    #: From a bare method: the winner's changes, and those that left the formula as it was.
+    worth: list[Worth] = field(default_factory=list)
+    no_effect: list[str] = field(default_factory=list)
     trained_on: list[str]
     tested_on: list[str]
     #: Whether the held-out instances show a gain.
@@ -39,7 +86,7 @@ class Tuning:
     measure: str
     #: How many methods were tried, the baseline included.
     tried: int
-    #: What ended the search: `space`, `trials`, `budget` or `interrupted`.
+    #: What ended the search: `space`, `changes`, `trials`, `budget` or `interrupted`.
     stopped: str
     #: The methods that could not win, with the reason.
     excluded: dict[str, str] = field(default_factory=dict)
@@ -60,9 +107,12 @@ class Tuning:
             "instances": f"{len(self.trained_on):,} to train on, {len(self.tested_on):,} held out",
         }
         if self.ratio is not None and self.best != self.baseline:
-            lines["ratio"] = f"{format_number(self.ratio)} in {self.measure}"
+            bound = f"{self.bound} " if self.bound in ("at most", "at least") else ""
+            lines["ratio"] = f"{bound}{format_number(self.ratio)} in {self.measure}"
             if self.low is not None and self.high is not None:
                 lines["ratio"] += f" (95%: {format_number(self.low)} to {format_number(self.high)})"
+        if self.worth:
+            lines["worth"] = f"\n{'':<11}".join(map(str, self.worth))
         return "\n".join([*(f"{key:<11}{text}" for key, text in lines.items()), self.verdict])
 
 
@@ -92,6 +142,7 @@ def with_test_result(found: Tuning, rows: Sequence[Row], tests: int) -> Tuning:
     )
     delayed = delay_notes(cases.runs) if cases.measure.is_wall_time else []
     found = replace(found, ratio=ratio, low=low, high=high, notes=[*found.notes, *delayed])
+    found = replace(found, bound=contrast.bound)
     ours, theirs = (
         sum(row["method"] == method and row["status"] not in ANSWERED for row in rows)
         for method in methods

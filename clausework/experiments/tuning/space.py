@@ -1,29 +1,33 @@
 """What a search chooses from. It is never listed, since twenty switches make a million methods.
 
 A branch is an encoding with its engine, or a solver. Each option that it sweeps is a dimension.
+Where a spec sweeps nothing, its methods are bare, and `changes.py` says what to try.
 """
 
 import itertools
 import math
+import re
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from random import Random
+from typing import Any, NamedTuple
 
 from clausework.errors import InputError
 from clausework.experiments.planning import keys, selection
 from clausework.experiments.planning.groups import Groups
 from clausework.experiments.planning.selection import Sweep
 from clausework.experiments.planning.spec import Spec
+from clausework.experiments.tuning.changes import ENGINE
 from clausework.methods.ablation import DROP, EACH_REDUNDANT
+from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Method
 from clausework.methods.names import matching, resolve
-from clausework.options import parameter_for
 from clausework.puzzles.families import family_of
 
-#: Where a spec sweeps nothing: those of CaDiCaL's switches that change its search the most.
-_USUAL_ENGINE_OPTIONS = ("phase", "restart", "stabilize", "chrono", "elim", "walk")
+#: So many candidates are drawn at random, before scores steer anything.
+_RANDOM_CANDIDATES = 10
 #: Shares of the budget: for learning the groups of `drop=*`, and for one formula of that.
 _PROBING_SHARE, _PROBE_SHARE = 0.15, 0.03
 
@@ -51,6 +55,9 @@ class Space:
     baseline: Method
     #: Where it is not simply what the spec says.
     notes: Sequence[str] = ()
+    is_bare: bool = False
+    #: Of a bare method, what the user has set: options, and perhaps `ENGINE`.
+    fixed: frozenset[str] = frozenset()
 
     @property
     def size(self) -> int:
@@ -124,7 +131,26 @@ def space_of(spec: Spec, training: Sequence[object], budget: float) -> Space:
     notes = [hurried] if probes.hurried else []
     space = Space(branches, _baseline(spec, family, outside) or branches[0].method, notes)
     is_alone = space.size == 1 and space.method(next(iter(space))).name == space.baseline.name
-    return _with_usual_sweeps(space) if is_alone or not spec.methods else space
+    if not spec.methods:
+        return replace(space, is_bare=True)
+    return _bare(space, spec.methods[0], family) if is_alone else space
+
+
+def _bare(space: Space, pattern: str, family: str) -> Space:
+    method = space.baseline
+    fixed = {name.replace("_", "-") for name in re.findall(r":([\w.@-]+)=", pattern)}
+    if isinstance(method, FormulaMethod):
+        plain = resolve(method.base, family)
+        assert isinstance(plain, FormulaMethod)
+        if pattern.count("/") > 1 or method.engine_choices != plain.engine_choices:
+            fixed.add(ENGINE)
+    elif not any(o.every_value and o.name not in fixed for o in method.options.values()):
+        raise InputError(
+            f"there is nothing to tune: {method.name} is the only method, and none of its "
+            "options has a list of choices; name values, as in :OPTION=1,2",
+            field=("methods",),
+        )
+    return Space([Branch(method)], method, space.notes, is_bare=True, fixed=frozenset(fixed))
 
 
 def _baseline(spec: Spec, family: str, outside: Sequence[Method]) -> Method | None:
@@ -161,27 +187,71 @@ def _branches(pattern: str, family: str, task: str, probes: _Probes) -> Iterator
         yield Branch(method, sweeps)
 
 
-def _with_usual_sweeps(space: Space) -> Space:
-    branches = [Branch(b.method, list(_usual_sweeps(b.method))) for b in space.branches]
-    options = dict.fromkeys(sweep.option for branch in branches for sweep in branch.sweeps)
-    if len(branches) == 1 and not options:
-        raise InputError(
-            f"there is nothing to tune: {space.baseline.name} is the only method, and none of its "
-            "options has a list of choices; name values, as in :OPTION=1,2",
-            field=("methods",),
+class Sampler:
+    """Which candidate to try next: Optuna's proposals in turn with the leader's neighbours."""
+
+    def __init__(self, space: Space, seed: int) -> None:
+        import optuna
+
+        self._space, self._random = space, Random(seed)
+        self._every, self._seen, self._told = iter(space), set[Point](), 0
+        self._branches = {"branch": len(space.branches)}
+        self._names = {space.baseline.name}
+        sampler = optuna.samplers.TPESampler(
+            seed=seed % 2**32, n_startup_trials=_RANDOM_CANDIDATES, multivariate=False
         )
-    note = f"the spec sweeps nothing, so this searches {', '.join(b.method.name for b in branches)}"
-    if options:
-        note += f" over all values of {', '.join(options)}"
-    return Space(branches, space.baseline, [*space.notes, note])
+        verbosity = optuna.logging.get_verbosity()
+        optuna.logging.set_verbosity(optuna.logging.WARNING)  # it announces each new study
+        self._study = optuna.create_study(sampler=sampler)
+        optuna.logging.set_verbosity(verbosity)
+
+    def claim(self, point: Point) -> Method | None:
+        """Its method, unless that has been tried. Several points may be one method."""
+        if point in self._seen:
+            return None
+        self._seen.add(point)
+        if (method := self._space.method(point)).name in self._names:
+            return None
+        self._names.add(method.name)
+        return method
+
+    def next(self, leader: Point | None) -> tuple[Point, Method] | None:
+        """None once every method has been tried."""
+        neighbours = list(self._space.neighbours(leader)) if leader else []
+        self._random.shuffle(neighbours)
+        is_local = self._told >= _RANDOM_CANDIDATES and self._told % 2
+        first = neighbours if is_local else []
+        for point in itertools.chain(first, self._proposal(), neighbours, self._every):
+            if method := self.claim(point):
+                return point, method
+        return None
+
+    def tell(self, point: Point, score: float) -> None:
+        """Lower is better."""
+        import optuna
+
+        dimensions = _choices(self._branches | self._sizes(point.branch))
+        picks = dict(zip(dimensions, (point.branch, *point.picks), strict=True))
+        trial = optuna.trial.create_trial(params=picks, distributions=dimensions, value=score)
+        self._study.add_trial(trial)
+        self._told += 1
+
+    def _proposal(self) -> Iterator[Point]:
+        import optuna
+
+        trial = self._study.ask(_choices(self._branches))
+        branch = trial.params["branch"]
+        sizes = self._sizes(branch).items()
+        picks = [trial.suggest_categorical(name, range(size)) for name, size in sizes]
+        # Scores arrive through `tell`, like those of points from elsewhere.
+        self._study.tell(trial, state=optuna.trial.TrialState.FAIL)
+        yield Point(branch, tuple(picks))
+
+    def _sizes(self, branch: int) -> dict[str, int]:
+        return {f"{branch}.{i}": size for i, size in enumerate(self._space.branches[branch].sizes)}
 
 
-def _usual_sweeps(method: Method) -> Iterator[Sweep]:
-    """An option that the name sets stays as it is."""
-    pairs = (method.columns["options"] or "").split(":")
-    given = {pair.partition("=")[0].replace("-", "_") for pair in pairs}
-    of_the_engine = (method.engine_options.get(name) for name in _USUAL_ENGINE_OPTIONS)
-    for options, after_engine in ((method.options.values(), False), (of_the_engine, True)):
-        for option in options:
-            if option and option.every_value and not parameter_for(option.name, given):
-                yield Sweep(option.name, option.every_value, after_engine)
+def _choices(sizes: Mapping[str, int]) -> dict[str, Any]:
+    from optuna.distributions import CategoricalDistribution
+
+    return {name: CategoricalDistribution(range(size)) for name, size in sizes.items()}

@@ -2,28 +2,30 @@
 
 import logging
 import math
+import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clausework.errors import InputError, Interrupted
 from clausework.experiments.journal import open_journal, read_journal
-from clausework.experiments.planning.plan import Plan, Row, Trial, make_plan
+from clausework.experiments.planning.plan import Plan, Row, make_plan
 from clausework.experiments.planning.presentation import DEFAULT_MEASURE, refuse_misspelt_measure
-from clausework.experiments.planning.spec import Spec
+from clausework.experiments.planning.spec import Spec, SpecLike
 from clausework.experiments.running.runner import (
     PathLike,
     default_folder,
     opened_spec,
     warn_if_crowded,
 )
-from clausework.experiments.tuning.plans import Plans, with_sides
 from clausework.experiments.tuning.racing import Checks
-from clausework.experiments.tuning.runs import OutOfTime, Runner
+from clausework.experiments.tuning.runs import OutOfTime, Plans, Runner, with_sides
 from clausework.experiments.tuning.space import Space, space_of
+from clausework.methods.method import Method
 from clausework.puzzles.validation import whole_number
 
 if TYPE_CHECKING:
@@ -32,12 +34,14 @@ if TYPE_CHECKING:
 
 #: Kept back for ending the workers and computing the interval, or a tenth of a short budget.
 _CLOSING_SECONDS = 1.5
+#: Of the test's time, the baseline's runs may take this share. Their limit is at least that long.
+_TIMEOUT_SHARE, _LEAST_TIMEOUT = 0.65, 0.2
 _log = logging.getLogger("clausework")
 
 
 def tune(
-    spec: PathLike,
-    budget: float,
+    spec: SpecLike | list[Any],
+    budget: float = 120,
     out: PathLike | None = None,
     *,
     jobs: int = 1,
@@ -47,6 +51,9 @@ def tune(
     **overrides: Any,
 ) -> "Tuning":
     """Search a spec's methods for `budget` seconds, and test the winner on held-out instances.
+
+    A list of puzzles or of their files stands for a spec of just those. Given one method with no
+    sweep, it tries symmetry breaking, encodings and engines, and says what each change is worth.
 
     The folder `out` keeps the runs, and another call goes on from them. `trials` limits the
     candidates, those of earlier calls included. `progress` hears of each new leader. `overrides`
@@ -58,15 +65,19 @@ def tune(
     whole_number(jobs, "jobs", 1)
     if trials is not None:
         whole_number(trials, "trials", 1)
-    _require_optuna()
-    # These load Optuna and pandas, which counts against the budget.
+    if isinstance(spec, list):
+        paths = str | os.PathLike
+        spec = {"instances": [{"files": os.fspath(p)} if isinstance(p, paths) else p for p in spec]}
+    # These load pandas, which counts against the budget.
     from clausework.experiments.tuning.result import Tuning
-    from clausework.experiments.tuning.search import Search
+    from clausework.experiments.tuning.search import BareSearch, SweepSearch
 
     end = start + budget - min(_CLOSING_SECONDS, budget / 10)
     folder = tuning_folder(spec) if out is None else Path(out)
     with opened_spec(spec, plugins, overrides) as parsed:
         plan, instances, space = _prepare(parsed, folder, budget)
+    if not space.is_bare and not find_spec("optuna"):
+        raise InputError("searching sweeps needs Optuna: pip install 'clausework[tune]'")
     for note in space.notes:
         _log.warning(note)
     measure = parsed.presentation.get("measure") or DEFAULT_MEASURE
@@ -77,14 +88,16 @@ def tune(
         recorded = len(journal.contents.plans)
         plans = Plans(plan, instances, space.baseline, journal)
         runner = stack.enter_context(closing(Runner(journal, jobs, plans.keep_files_of)))
-        search = Search(space, plans, runner, checks, progress or (lambda line: None))
+        kind = BareSearch if space.is_bare else SweepSearch
+        search = kind(space, plans, runner, checks, progress or (lambda line: None))
         is_testing = False
         try:
             stopped = search.run(end, trials)
             runner.stop()
-            if search.leader and search.leader.point and plans.side(held_out=True):
+            winner = search.leader.method if search.leader else space.baseline
+            if winner.name != space.baseline.name and plans.side(held_out=True):
                 is_testing, runner.deadline = True, end
-                _test(plans.show(search.leader.method, held_out=True), runner, checks, rows)
+                _test(winner, plans, runner, checks, rows)
         except KeyboardInterrupt:
             stopped = "interrupted"
         # Ctrl-C while an earlier call is read back leaves that call's test on show.
@@ -98,9 +111,11 @@ def tune(
         measure=measure,
         tried=len(search.tried),
         stopped=stopped,
+        worth=search.worth,
+        no_effect=search.no_effect,
         excluded=checks.faults,
         failures=checks.failures(),
-        notes=_budget_notes(search, plans, len(rows) // 2 if is_testing else None),
+        notes=_budget_notes(search, plans, rows if is_testing else None),
     )
     found = _concluded(found, rows, max(1, plans.tests_made()))
     for note in found.notes:
@@ -111,16 +126,9 @@ def tune(
     return found
 
 
-def tuning_folder(spec: PathLike) -> Path:
+def tuning_folder(spec: SpecLike) -> Path:
     """Not that of `run`, whose report would give way to the test's."""
     return Path(f"{default_folder(spec)}-tuning")
-
-
-def _require_optuna() -> None:
-    try:
-        import optuna  # noqa: F401
-    except ImportError:
-        raise InputError("tuning needs Optuna: pip install 'clausework[tune]'") from None
 
 
 def _prepare(spec: Spec, folder: Path, budget: float) -> tuple[Plan, list[Row], Space]:
@@ -149,14 +157,32 @@ def _prepare(spec: Spec, folder: Path, budget: float) -> tuple[Plan, list[Row], 
     return replace(plan, spec=spec), instances, space
 
 
-def _test(trials: list[Trial], runner: Runner, checks: Checks, rows: list[Row]) -> None:
-    """Add to `rows` pair by pair, so that it is fair whenever it is stopped."""
-    results = runner.results(trials)
+def _test(winner: Method, plans: Plans, runner: Runner, checks: Checks, rows: list[Row]) -> None:
+    """Fill `rows` with whole pairs, so that the test is fair whenever it is stopped.
+
+    Both methods get one time limit, short enough for the baseline to reach it on every instance.
+    The time that this leaves goes to the unfinished runs, under a higher limit for both.
+    """
+    timeout, open_runs = 0.0, plans.runs_per_method(held_out=True)
     with suppress(OutOfTime):
-        for pair in zip(results, results, strict=True):
-            for row in pair:
-                checks.add(row)
-            rows += pair
+        while open_runs and timeout < plans.timeout:
+            left, turns = runner.deadline - time.monotonic(), math.ceil(open_runs / runner.jobs)
+            share = float(f"{max(_TIMEOUT_SHARE * left / turns, _LEAST_TIMEOUT):.2g}")
+            if share < 2 * timeout:
+                return
+            pairs = [] if rows else rows
+            try:
+                results = runner.results(plans.show(winner, held_out=True, timeout=share))
+                for pair in zip(results, results, strict=True):
+                    for row in pair:
+                        checks.add(row)
+                    pairs += pair
+            except (OutOfTime, KeyboardInterrupt):
+                if pairs is not rows:  # the whole test under the lower limit stands
+                    plans.show(winner, held_out=True, timeout=timeout)
+                raise
+            timeout, rows[:] = share, pairs
+            open_runs = sum(row["status"] == "timeout" for row in rows)
 
 
 def _names(plan: Plan, side: list[Row]) -> list[str]:
@@ -166,12 +192,16 @@ def _names(plan: Plan, side: list[Row]) -> list[str]:
     return list(dict.fromkeys(name for name in names if name in wanted))
 
 
-def _budget_notes(search: "Search", plans: Plans, pairs: int | None) -> list[str]:
+def _budget_notes(search: "Search", plans: Plans, rows: list[Row] | None) -> list[str]:
     notes = []
     if search.length is not None:
         planned = plans.runs_per_method(held_out=False)
         notes.append(f"the budget allowed races of only {search.length:,} of {planned:,} runs")
-    if pairs is not None and pairs < (planned := plans.runs_per_method(held_out=True)):
+    if limits := [row["timeout"] for row in rows or () if row["status"] == "timeout"]:  # noqa: SIM102
+        if limits[0] < plans.timeout:
+            notes.append(f"the budget allowed the test's runs only {limits[0]:g} s each")
+    planned = plans.runs_per_method(held_out=True)
+    if rows is not None and (pairs := len(rows) // 2) < planned:
         notes.append(f"the test was cut short after {pairs:,} of {planned:,} pairs of runs")
     return notes
 
@@ -186,7 +216,7 @@ def _concluded(found: "Tuning", rows: list[Row], tests: int) -> "Tuning":
     if found.best in faults:  # trying the runner-up would let the held-out instances choose
         verdict = f"{found.best} won the training, but it {faults[found.best]}."
         best = None if found.baseline in faults else found.baseline
-        return replace(found, best=best, verdict=verdict)
+        return replace(found, best=best, worth=[], verdict=verdict)
     if found.baseline in faults:
         verdict = f"There is no ratio, since the baseline {faults[found.baseline]}."
         return replace(found, verdict=verdict)
@@ -197,4 +227,4 @@ def _concluded(found: "Tuning", rows: list[Row], tests: int) -> "Tuning":
     if found.tried == 1 and is_cut_short:
         return replace(found, verdict="No candidate got through its race in time.")
     verdict = "What was tried is no better than the baseline, even on the training instances."
-    return replace(found, ratio=1.0, low=1.0, high=1.0, verdict=verdict)
+    return replace(found, ratio=1.0, low=1.0, high=1.0, bound="exact", verdict=verdict)
