@@ -89,6 +89,7 @@ def tuned(lab):
 def test_it_breaks_symmetry_and_leaves_out_what_has_no_effect(tuned, monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
     found = tuned("sat/differ")
+    assert found.excluded == {}
     assert "symmetry-breaking=" in found.best
     assert found.best.endswith("/glucose3")  # another engine's conflicts are not comparable
     assert found.worth[0].change.startswith("symmetry-breaking=")

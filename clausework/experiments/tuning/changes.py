@@ -5,7 +5,7 @@ Which of them apply shows only in a formula, so formulas are built on training i
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -21,7 +21,7 @@ from clausework.methods.formula_setup import BREAKING
 from clausework.methods.method import Method
 from clausework.methods.plugins import users_code
 from clausework.options import parameter_for, slug, spell
-from clausework.worker.client import run_stoppably
+from clausework.worker.client import Result
 from clausework.worker.job import Job
 from clausework.worker.run import Run
 
@@ -127,9 +127,10 @@ def _facts(method: FormulaMethod, puzzle: object, run: Run) -> Facts:
 
 
 class Formulas:
-    """Builds each formula once, in a worker."""
+    """Builds each formula once. `perform` does a job in a worker, and gives None if it fails."""
 
-    def __init__(self) -> None:
+    def __init__(self, perform: Callable[[Job[Facts]], Result[Facts] | None]) -> None:
+        self._perform = perform
         self._known: dict[tuple[str, str], Facts] = {}
         self._too_slow: dict[tuple[str, str], float] = {}
 
@@ -141,12 +142,9 @@ class Formulas:
         if key not in self._known and seconds > self._too_slow.get(key, 0):
             request = replace(trial.question.request, timeout=seconds)
             work = partial(_facts, method, trial.puzzle)
-            try:
-                found = run_stoppably(Job(work, request, method.name, users_code(method)))
-            except Exception:  # its runs will say what is wrong
+            found = self._perform(Job(work, request, method.name, users_code(method)))
+            if found is None:  # its runs will say what is wrong
                 return self._known.setdefault(key, Facts())
-            if found.stopped == "interrupted":
-                raise KeyboardInterrupt
             if found.value is None:
                 self._too_slow[key] = seconds
             else:
@@ -234,7 +232,6 @@ def _first_engines(candidate: Candidate, facts: Facts, task: str) -> list[str]:
 
 def _last_engines(facts: Facts) -> list[str]:
     wanted = {
-        "glucose42:branching=declared": facts.has_order,
         "minicard:constraints=native": "cardinality" in facts.kinds,
         "z3:constraints=native": bool(facts.kinds),
         "cadical195": True,

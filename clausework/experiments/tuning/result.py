@@ -1,6 +1,7 @@
 """What a search found, and what the held-out instances say of it."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -22,6 +23,7 @@ _STOPS = {
     "budget": "as many as the budget allowed",
     "interrupted": "until the interruption",
 }
+_LONGEST_REMARK = 120
 #: The engines that are no SAT solvers.
 _TECHNOLOGIES = {
     "cpsat": "constraint programming, not a SAT solver",
@@ -53,7 +55,7 @@ class Worth:
     ) -> "Worth":
         remarks = {
             ENGINE: _TECHNOLOGIES.get(str(change).partition(":")[0]),
-            "symmetry-breaking": symmetry,
+            "symmetry-breaking": symmetry and textwrap.shorten(symmetry, _LONGEST_REMARK),
         }
         return cls(str(change), factor, is_bound, remarks.get(change.option))
 
@@ -164,6 +166,8 @@ def with_test_result(found: Tuning, rows: Sequence[Row], tests: int) -> Tuning:
         why = f"it {cases.measure.comparative(is_less=False)}"
     else:
         why = contrast.remark
-    said = "is not shown to be better" if "open" in why else "is no better"
+    said = "is not shown to be better" if "open" in why or ours < theirs else "is no better"
     verdict = f"The winner {said} than the baseline on the held-out instances ({why})."
+    if ours < theirs:
+        verdict += f" But it finished {theirs - ours:,} more of the runs."
     return replace(found, verdict=verdict)

@@ -17,7 +17,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from clausework.errors import InputError
 from clausework.experiments.journal import Contents, Journal
@@ -34,8 +34,11 @@ from clausework.experiments.tuning.space import Point, Space
 from clausework.methods.method import Method
 from clausework.methods.names import resolve
 from clausework.puzzles import display
-from clausework.worker.client import Worker
+from clausework.worker.client import Result, Worker, run_stoppably
+from clausework.worker.job import Job
 from clausework.worker.protocol import WORKER_DIED
+
+T = TypeVar("T")
 
 _FEWEST_TO_TEST = fewest_values()
 _FEWEST_TO_TRAIN = 3
@@ -252,6 +255,26 @@ class Runner:
                 self._collect()
             yield {**result, **trial.labels}
 
+    def perform(self, job: Job[T]) -> Result[T] | None:
+        """Other work, until the deadline, which also holds while it compiles. None if it fails."""
+        worker = self._idle.pop() if self._idle else Worker()
+        timer = threading.Timer(self._seconds_left(), worker.stop)
+        timer.start()
+        try:
+            result = run_stoppably(job, worker)
+        except Exception:
+            result = None
+        finally:
+            timer.cancel()
+            timer.join()
+        is_late = not self._seconds_left()
+        self._idle.append(worker) if worker.usable and not is_late else worker.close()
+        if result is not None and result.stopped == "interrupted":
+            raise KeyboardInterrupt
+        if is_late:
+            raise OutOfTime
+        return result
+
     def stop(self) -> None:
         """Kill the runs that are under way. They leave no record."""
         for future in [future for future in self._busy if future.done()]:
@@ -294,9 +317,11 @@ class Runner:
         started = _Started(trial, cap, worker, time.monotonic())
         self._busy[self._threads.submit(measure, question, worker)] = started
 
+    def _seconds_left(self) -> float:
+        return min(max(0.0, self.deadline - time.monotonic()), threading.TIMEOUT_MAX)
+
     def _collect(self) -> None:
-        seconds = min(max(0.0, self.deadline - time.monotonic()), threading.TIMEOUT_MAX)
-        for future in wait(self._busy, seconds, FIRST_COMPLETED).done:
+        for future in wait(self._busy, self._seconds_left(), FIRST_COMPLETED).done:
             self._keep(future)
 
     def _keep(self, future: Future[Row]) -> None:

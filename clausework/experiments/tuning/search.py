@@ -177,7 +177,7 @@ class BareSearch(Search):
     """
 
     def _begin(self) -> None:
-        self._formulas, self._ceiling = Formulas(), math.inf
+        self._formulas, self._ceiling = Formulas(self._runner.perform), math.inf
         #: Every leader so far; the last is the present one.
         self._leaders: list[Candidate] = []
         #: The names of the methods that have had their turn under this ceiling.
@@ -245,7 +245,8 @@ class BareSearch(Search):
         due: list[tuple[Change, Candidate]] = []
         for parent in (self._leaders[-1], *on_clauses[-1:]):
             found = changes.of(parent, self._facts(parent.method), late=late)
-            due += ((change, parent) for change in found)
+            is_leader = parent is self._leaders[-1]
+            due += ((change, parent) for change in found if is_leader or not change.after_engine)
             if not parent.takes_integers_whole:
                 break
         # Every change has a turn before any has a second, and then those that came closest.
@@ -262,22 +263,13 @@ class BareSearch(Search):
         trials = self._trials(self.leader.method)[: len(self.leader.rows)]
         return [trials[0], trials[len(trials) // 2], trials[-1]]
 
-    def _probe_seconds(self) -> float:
-        if (left := self._runner.deadline - time.monotonic()) <= 0:
-            raise OutOfTime
-        return min(self._ceiling, self._plans.timeout, left)
-
     def _facts(self, method: Method) -> Facts:
-        each = (
-            self._formulas.facts(method, t, self._probe_seconds()) for t in self._probes()[::-1]
-        )
+        each = (self._formulas.facts(method, t, self._ceiling) for t in self._probes()[::-1])
         return next(filter(None, each), Facts())
 
     def _differs(self, candidate: Candidate, parent: Candidate) -> bool:
         method, change = candidate.method, candidate.changes[-1]
-        if not self._formulas.are_same(
-            method, parent.method, self._probes(), self._probe_seconds()
-        ):
+        if not self._formulas.are_same(method, parent.method, self._probes(), self._ceiling):
             self._has_effect.add(change)
             self.no_effect = [other for other in self.no_effect if other != str(change)]
             return True

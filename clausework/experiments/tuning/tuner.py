@@ -66,8 +66,7 @@ def tune(
     if trials is not None:
         whole_number(trials, "trials", 1)
     if isinstance(spec, list):
-        paths = str | os.PathLike
-        spec = {"instances": [{"files": os.fspath(p)} if isinstance(p, paths) else p for p in spec]}
+        spec = {"instances": list(map(_section, spec))}
     # These load pandas, which counts against the budget.
     from clausework.experiments.tuning.result import Tuning
     from clausework.experiments.tuning.search import BareSearch, SweepSearch
@@ -129,6 +128,10 @@ def tune(
 def tuning_folder(spec: SpecLike) -> Path:
     """Not that of `run`, whose report would give way to the test's."""
     return Path(f"{default_folder(spec)}-tuning")
+
+
+def _section(puzzle: object) -> object:
+    return {"files": os.fspath(puzzle)} if isinstance(puzzle, str | os.PathLike) else puzzle
 
 
 def _prepare(spec: Spec, folder: Path, budget: float) -> tuple[Plan, list[Row], Space]:
