@@ -1,6 +1,10 @@
-"""The size of a formula, with the parts that would blur a comparison in figures of their own."""
+"""The size of a formula, with the parts that would blur a comparison in figures of their own, and
+the report of it that `audit` and `encode --stats` print.
+"""
 
 from collections import deque
+from collections.abc import Mapping
+from typing import Any
 
 from clausework.encodings.builder import LIMITS, Builder
 from clausework.encodings.constraints.kinds import AUTO, WHOLE_KINDS
@@ -78,3 +82,26 @@ def counter_size(literals: int, bound: int) -> dict[str, int]:
         variables += digits
         clauses += left + right + sum(min(right, digits - i) for i in range(1, left + 1))
     return {"counter_variables": variables, "counter_clauses": clauses, "counter_bound": bound}
+
+
+def shape_of(formula: Builder) -> dict[str, Any]:
+    """What is reported after the sizes."""
+    from clausework.encodings.shape import chosen_encodings, formula_shape, group_sizes
+
+    shape: dict[str, Any] = formula_shape(formula) | {"groups": group_sizes(formula)}
+    return shape | ({"encodings": chosen} if (chosen := chosen_encodings(formula)) else {})
+
+
+def describe_shape(shape: Mapping[str, Any]) -> str:
+    lines = [
+        f"{name.replace('_', ' '):<20}{value:>12}"
+        for name, value in shape.items()
+        if isinstance(value, int | float | str)
+    ]
+    if groups := shape.get("groups"):
+        lines += ["", f"{'variables':>10}{'clauses':>10}  group"]
+        lines += [f"{n['variables']:>10}{n['clauses']:>10}  {name}" for name, n in groups.items()]
+    if chosen := shape.get("encodings"):
+        lines += ["", f"{'uses':>10}  encoding"]
+        lines += [f"{c['count']:>10}  {c['kind']}={c['encoding']} in {c['in']}" for c in chosen]
+    return "\n".join(lines)

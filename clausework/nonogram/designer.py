@@ -3,21 +3,74 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from clausework.errors import CheckFailed, InputError, Interrupted, Undecided, unknown_name
-from clausework.nonogram import views
 from clausework.nonogram.pictures import Picture, PictureLike, Size, read_picture
 from clausework.nonogram.repair.draft import repainted
 from clausework.nonogram.repair.search import By, Findings, Search
 from clausework.puzzles.display import fits_a_screen
 from clausework.puzzles.files import images
 from clausework.puzzles.nonogram import UNDECIDED, Nonogram, NonogramSolution, image
-from clausework.puzzles.nonogram.model import Grid, format_grid
+from clausework.puzzles.nonogram.model import SYMBOLS, Grid, format_grid
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_PANEL_INCHES, _CELL_INCHES = 4, 0.3
+
+
+class Panel(NamedTuple):
+    title: str
+    grid: Grid
+    marked: Collection[tuple[int, int]]
+
+
+def side_by_side(panels: Sequence[Panel]) -> str:
+    """The panels as text, with a key to their marks.
+
+    >>> print(side_by_side([Panel("one", [[1, 0, 1]], [(0, 0), (0, 1)])]))
+    one
+    @o#
+    (marked: @ painted, o background)
+    """
+    coloured = any(max(map(max, panel.grid)) > 1 for panel in panels)
+
+    def symbol(colour: int, is_marked: bool) -> str:
+        if coloured:
+            return (SYMBOLS[colour] if colour else ".") + ("*" if is_marked else " ")
+        return ("o@" if is_marked else ".#")[colour]
+
+    blocks = []
+    for title, grid, marked in panels:
+        cells = set(marked)
+        rows = [
+            "".join(symbol(x, (r, c) in cells) for c, x in enumerate(row))
+            for r, row in enumerate(grid)
+        ]
+        blocks.append([line.ljust(max(len(title), len(rows[0]))) for line in (title, *rows)])
+    lines = ["   ".join(parts).rstrip() for parts in zip(*blocks, strict=True)]
+    if any(panel.marked for panel in panels):
+        lines.append(
+            "(marked: * after a cell)" if coloured else "(marked: @ painted, o background)"
+        )
+    return "\n".join(lines)
+
+
+def figure_of(panels: Sequence[Panel], puzzle: Nonogram) -> Figure:
+    """The panels in a row, in the puzzle's colours."""
+    from matplotlib.figure import Figure
+
+    cell_inches = min(_CELL_INCHES, _PANEL_INCHES / max(puzzle.shape))
+    width, height = max(1.2, puzzle.width * cell_inches), puzzle.height * cell_inches
+    figure = Figure((len(panels) * (width + 0.3), height + 0.5), layout="constrained")
+    for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
+        image.draw_cells(axes, puzzle, panel.grid)
+        image.mark_cells(axes, panel.marked, points=90 * cell_inches)
+        axes.set(title=panel.title, xticks=[], yticks=[])
+    return figure
 
 
 @dataclass(frozen=True)
@@ -74,15 +127,15 @@ class Design:
         proof = "proved to be the fewest" if self.fewest else "not proved to be the fewest"
         return f"{count} it {goal}: {proof}" + (f" ({self.stopped})" if self.stopped else "")
 
-    def _panels(self) -> list[list[views.Panel]]:
+    def _panels(self) -> list[list[Panel]]:
         """The picture beside its rival, and below them the repair."""
-        first = [views.Panel("picture", self.picture, self.differences)]
+        first = [Panel("picture", self.picture, self.differences)]
         if self.rival is not None:
-            first.append(views.Panel("rival", self.rival, self.differences))
+            first.append(Panel("rival", self.rival, self.differences))
         if self.grid is None or not self.changes:
             return [first]
         title = "given cells" if self.by == "givens" else "flipped pixels"
-        return [first, [views.Panel(title, self.grid, self.changes)]]
+        return [first, [Panel(title, self.grid, self.changes)]]
 
     @property
     def fits_a_screen(self) -> bool:
@@ -92,7 +145,7 @@ class Design:
         sentences = [self._verdict(), self._repair()]
         if not self.fits_a_screen:
             return "\n".join(sentences)
-        parts = [views.side_by_side(panels) for panels in self._panels()]
+        parts = [side_by_side(panels) for panels in self._panels()]
         if len(parts) == 1:
             return f"{parts[0]}\n\n{self.summary()}"
         return "\n\n".join([parts[0], sentences[0], parts[1], sentences[1]])
@@ -100,7 +153,7 @@ class Design:
     def draw(self) -> Figure:
         """A matplotlib figure of the picture, its rival and the repair."""
         inked = replace(Nonogram.from_picture(self.picture), palette=self.palette)
-        return views.figure_of([panel for row in self._panels() for panel in row], inked)
+        return figure_of([panel for row in self._panels() for panel in row], inked)
 
     def sheet(self) -> Figure:
         """A matplotlib figure of the blank puzzle, with its clues and given cells."""

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from clausework.errors import InputError
 from clausework.puzzles.files.reading import READING_LOG
 from clausework.puzzles.files.source import Source
+from clausework.puzzles.nonogram.formats.bitmap import as_shown, is_image, open_image
 from clausework.puzzles.nonogram.formats.picture import picture_grid
 from clausework.puzzles.nonogram.image import lightness
 from clausework.puzzles.nonogram.model import MAX_COLOURS, Grid, parse_grid
-from clausework.puzzles.nonogram.pixels import as_shown, is_image, open_image
 from clausework.puzzles.validation import parse_size, whole_number
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import pytest
 
 import clausework
 from clausework.experiments import tables
-from clausework.experiments.reporting.local_paths import LocalPaths
+from clausework.experiments.privacy import LocalPaths
 from clausework.experiments.reporting.remarks import mostly_building
 from clausework.experiments.reporting.results import to_frame
 from tests.experiments.test_report import STORED

@@ -16,7 +16,7 @@ import pytest
 
 import clausework
 from clausework import InputError
-from clausework.experiments.running import environment, keeping
+from clausework.experiments.running import keeping, measuring
 from clausework.registry import register_only
 from tests.support.helpers import sizes
 from tests.support.rows import journalled
@@ -203,9 +203,9 @@ def test_secret_and_huge_files_are_named_and_left_out(project, monkeypatch, capl
 def test_a_folder_names_no_value_path_user_or_host(project, monkeypatch):
     monkeypatch.setenv("LAB_SECRET", SECRET)
     monkeypatch.setattr(platform, "node", lambda: "anns-laptop")
-    monkeypatch.setattr(environment, "host_and_cpu", environment.host_and_cpu.__wrapped__)
+    monkeypatch.setattr(measuring, "host_and_cpu", measuring.host_and_cpu.__wrapped__)
     monkeypatch.setattr(
-        "clausework.experiments.running.measuring.host_and_cpu", environment.host_and_cpu
+        "clausework.experiments.running.measuring.host_and_cpu", measuring.host_and_cpu
     )
     monkeypatch.setattr("clausework.experiments.reporting.report._images", lambda _: {"svg": b""})
     ways = {

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import clausework
-from clausework.experiments.running.environment import environment
+from clausework.experiments.running.measuring import environment
 from tests.support.running import ENVIRONMENT
 
 AS_ON_WINDOWS = """import os, signal, sys

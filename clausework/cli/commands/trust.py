@@ -121,7 +121,7 @@ def encode(
     as_json: AsJson = False,
 ) -> None:
     """Write a puzzle's formula for another solver."""
-    from clausework.trust.sizes import describe_shape
+    from clausework.encodings.sizes import describe_shape
 
     export = clausework.encode(
         reading.puzzle(puzzle),

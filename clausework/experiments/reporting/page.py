@@ -11,8 +11,8 @@ import pandas as pd
 from markupsafe import Markup
 
 from clausework.experiments.planning.presentation import DEFAULT_MEASURE
+from clausework.experiments.privacy import LocalPaths
 from clausework.experiments.reporting.agreement import ANSWERED
-from clausework.experiments.reporting.local_paths import LocalPaths
 from clausework.experiments.reporting.measures import Measure
 from clausework.experiments.reporting.remarks import delay_notes, mostly_building, unequal_help
 from clausework.experiments.reporting.rendering import (

@@ -20,9 +20,9 @@ from clausework.experiments import tables
 from clausework.experiments.journal import Contents
 from clausework.experiments.planning.plan import Row
 from clausework.experiments.planning.presentation import Presentation
+from clausework.experiments.privacy import LocalPaths
 from clausework.experiments.reporting.agreement import failed_checks, is_in_doubt
 from clausework.experiments.reporting.cases import presented
-from clausework.experiments.reporting.local_paths import LocalPaths
 from clausework.experiments.reporting.page import Page
 from clausework.experiments.reporting.results import (
     cautions,

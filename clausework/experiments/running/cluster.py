@@ -16,8 +16,7 @@ from uuid import uuid4
 from clausework.errors import InputError, Undecided
 from clausework.experiments.planning.fingerprint import as_installed_here, what_changed
 from clausework.experiments.planning.plan import Row, Trial
-from clausework.experiments.running.environment import host_and_cpu, machine
-from clausework.experiments.running.measuring import row_of
+from clausework.experiments.running.measuring import host_and_cpu, machine, row_of
 from clausework.methods.recorder import DASK_WORKERS_DIED
 from clausework.worker.client import Pool, Worker
 from clausework.worker.shipping import Surroundings, pickled_job

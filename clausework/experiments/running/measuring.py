@@ -1,15 +1,20 @@
-"""Making runs on this machine, and turning each outcome into the columns of its row."""
+"""This machine, making runs on it, and turning each outcome into the columns of its row."""
 
 import os
+import platform
+import subprocess
 from collections.abc import Generator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from clausework.errors import InputError
-from clausework.experiments.planning.fingerprint import short_hash
+from clausework.experiments.planning.fingerprint import installed, short_hash
 from clausework.experiments.planning.plan import Row, Trial
 from clausework.experiments.planning.staleness import as_column
-from clausework.experiments.privacy import is_telling, without_paths
-from clausework.experiments.running.environment import host_and_cpu, machine
+from clausework.experiments.privacy import is_telling, machine_label, without_paths
 from clausework.methods.execution import Question
 from clausework.methods.outcome import Outcome, Status, format_count
 from clausework.methods.plugins import users_code
@@ -18,8 +23,45 @@ from clausework.puzzles import rules
 from clausework.puzzles.conventions import Convention
 from clausework.puzzles.rules import optimises
 from clausework.user_code import folders_of, scopes_of
+from clausework.worker import system
 from clausework.worker.client import Worker
 from clausework.worker.lanes import in_lanes
+
+_LIBRARIES = ("clausework", "pysat", "z3", "numba", "numpy")
+
+
+@cache
+def host_and_cpu() -> tuple[str, str]:
+    return platform.node(), system.cpu_model()
+
+
+def machine(host: str, cpu: str) -> dict[str, str]:
+    """The columns that say where a run was made."""
+    return {"host": machine_label(host), "cpu": cpu}
+
+
+def environment() -> dict[str, Any]:
+    return {
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        **machine(*host_and_cpu()),
+        "cores": system.cores(),
+        "system": platform.platform(),
+        "python": platform.python_version(),
+        **{library: installed(library) for library in _LIBRARIES},
+        "commit": _commit(),
+    }
+
+
+def _commit() -> str | None:
+    """That of Clausework itself, when it runs from a checkout."""
+    root = Path(__file__).parents[3]
+    if not (root / ".git").exists():
+        return None
+    command = ["git", "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
+    with suppress(OSError):
+        return subprocess.run(command, cwd=root, capture_output=True, text=True).stdout.strip()
+    return None
+
 
 _OUR_WORDS = ("status", "ran", "solution", "count", "at_least", "no_effect")
 

@@ -25,9 +25,8 @@ from clausework.experiments.reporting.results import (
     standing_result,
     to_frame,
 )
-from clausework.experiments.running.environment import environment
 from clausework.experiments.running.keeping import Keeper
-from clausework.experiments.running.measuring import measure_here
+from clausework.experiments.running.measuring import environment, measure_here
 from clausework.methods import plugins as plugin_files
 from clausework.methods.recorder import DASK_WORKERS_DIED
 from clausework.puzzles import fields

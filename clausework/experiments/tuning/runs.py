@@ -26,9 +26,8 @@ from clausework.experiments.planning.plan import Plan, Row, Trial
 from clausework.experiments.planning.presentation import Presentation
 from clausework.experiments.reporting.intervals import fewest_values
 from clausework.experiments.reporting.results import standing_result
-from clausework.experiments.running.environment import environment
 from clausework.experiments.running.keeping import Keeper
-from clausework.experiments.running.measuring import measure
+from clausework.experiments.running.measuring import environment, measure
 from clausework.experiments.running.runner import record_plan, record_run, say_what_changed
 from clausework.experiments.tuning.space import Point, Space
 from clausework.methods.method import Method

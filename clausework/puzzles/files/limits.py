@@ -1,4 +1,7 @@
-"""Quick looks at a file's text, which refuse an oversized puzzle before anything is built from it.
+"""Quick looks at a file's text, which refuse it before anything is built from it.
+
+Some files lie beside puzzles and have lines of numbers that could pass for one, so they are refused
+by name. Others are oversized.
 
 A Python object for each line or cell takes a hundred times the room of its text. A file may hold
 any number of puzzles, so its size alone says nothing. The exact limits are the models' to keep.
@@ -7,6 +10,7 @@ any number of puzzles, so its size alone says nothing. The exact limits are the 
 import re
 from collections.abc import Mapping
 from itertools import islice
+from typing import NamedTuple
 
 from clausework.errors import InputError
 from clausework.puzzles.files.source import Source
@@ -76,3 +80,36 @@ def limit_lists(source: Source, opening: str, longest: Mapping[str, int]) -> Non
             raise oversized(source, what, source.line_at(match.start(1)))
         if wide := up_to_long_item.match(text, position):
             raise oversized(source, f"an entry of {name} is too long", source.line_at(wide.end()))
+
+
+class _Kind(NamedTuple):
+    name: str
+    extensions: tuple[str, ...]
+    #: How one of its lines starts.
+    mark: str
+
+
+_KINDS = (
+    _Kind("a linear program", (".mps",), r"(?i:subject to)$|ENDATA$"),
+    _Kind("Prolog or ASP facts", (".pl", ".pro", ".lp", ".asp"), r"[a-z]\w*\([^=]{0,9999}?\)\.$"),
+    _Kind("an SMT-LIB script", (".smt2", ".smt"), r"\((set-logic|declare-fun|declare-const) "),
+    _Kind("an AIGER circuit", (".aag", ".aig"), r"a[ai]g( \d+){5}"),
+    _Kind("a DIMACS graph", (".col", ".clq", ".gr"), r"p +(edges?|col|sp|tw|td|ds) +\d+ +\d+"),
+    _Kind("a formula with quantifiers", (".qdimacs", ".qcir"), r"#QCIR"),
+    _Kind("a line `p cnf` below lines that are no comments (c)", (), r"p +w?cnf +\d"),
+    _Kind("a proof", (".drat", ".drup", ".lrat", ".frat"), r"(\d+ )?d( -?\d+)+ 0$"),
+    _Kind(
+        "a solver's output, for `decode`",
+        (),
+        r"s ((UN)?SATISFIABLE|OPTIMUM FOUND|UNKNOWN)$|(UN)?SAT$",
+    ),
+)
+
+
+def other_kind(source: Source) -> str | None:
+    """What the file holds, by its content or else its extension, if it is one of these."""
+    text = source.head.text
+    marked = (kind for kind in _KINDS if re.search(f"^(?:{kind.mark})", text, re.MULTILINE))
+    named = (kind for kind in _KINDS if source.extension in kind.extensions)
+    found = next(marked, None) or next(named, None)
+    return found.name if found else None

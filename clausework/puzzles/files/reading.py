@@ -23,7 +23,7 @@ from clausework.puzzles.files.known_formats import (
     own_formats,
     reading_options,
 )
-from clausework.puzzles.files.other_kinds import other_kind
+from clausework.puzzles.files.limits import other_kind
 from clausework.puzzles.files.source import DOUBT, Source
 from clausework.puzzles.sampling import example_of
 from clausework.puzzles.validation import SIDE_LIMIT

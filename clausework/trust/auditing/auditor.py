@@ -11,6 +11,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
+from clausework.encodings.sizes import shape_of
 from clausework.errors import InputError, Interrupted, Unsupported
 from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Method
@@ -35,7 +36,6 @@ from clausework.trust.auditing.report import (
 from clausework.trust.auditing.strength import measure_propagation
 from clausework.trust.auditing.trials import Case, Trials, rivals_of
 from clausework.trust.naming import encoding_named, full_name
-from clausework.trust.sizes import shape_of
 from clausework.worker.client import run_stoppably
 from clausework.worker.run import Run
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
+from clausework.encodings.sizes import describe_shape
 from clausework.puzzles.display import picture
 from clausework.puzzles.families import family_named, family_of, has_method
 from clausework.puzzles.fields import fields_of
 from clausework.puzzles.files import images
 from clausework.puzzles.solutions import Solution
 from clausework.trust.auditing.trials import MOST_ASSIGNMENTS, MOST_ATOMS
-from clausework.trust.sizes import describe_shape
 
 PROPERTIES = ("sound", "complete", "parsimonious", "redundant", "symmetric")
 SOUND, COMPLETE, PARSIMONIOUS, REDUNDANT, SYMMETRIC = PROPERTIES

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from clausework.encodings.builder import LIMITS, Builder
 from clausework.encodings.integers import Expression
 from clausework.encodings.known_encodings import Encoded
+from clausework.encodings.sizes import shape_of
 from clausework.encodings.whole import Whole
 from clausework.errors import InputError, Unsupported, unknown_name
 from clausework.methods import tasks
@@ -27,7 +28,6 @@ from clausework.solvers.known_solvers import ANSWERING_TASKS
 from clausework.trust.export.clausal import cnf_text, one_line, opb_text, wcnf_text
 from clausework.trust.export.posed import Posed, build
 from clausework.trust.naming import encoding_named, full_name
-from clausework.trust.sizes import shape_of
 from clausework.worker.client import run_stoppably
 from clausework.worker.job import Job
 from clausework.worker.run import Run
