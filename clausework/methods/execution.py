@@ -78,7 +78,7 @@ def _answer(question: Question, run: Run) -> Verdict:
         assumptions.admit(method, convention, assumed)
     found = method.solutions(puzzle, run)
     found = assumptions.fitting(method, convention, assumed, found) if assumed else found
-    run.held.append(solutions := _distinct(convention, found, run))
+    run.held.append(solutions := distinct(convention, found, run))
     if task == "count":
         return Verdict.of_count(count_listed(puzzle, solutions, run), run.request.limit)
     if question.measured and not family_of(puzzle).is_shipped:
@@ -102,7 +102,7 @@ def _show_a_solution(puzzle: object, method: Method, run: Run) -> None:
             run.send(messages.WITNESS, solution)
 
 
-def _distinct(convention: Convention, found: Iterable[Solution], run: Run) -> Iterator[Solution]:
+def distinct(convention: Convention, found: Iterable[Solution], run: Run) -> Iterator[Solution]:
     """One solution of each identity. Until a second turns up, nothing needs comparing."""
     solutions = iter(found)
     if (first := next(solutions, None)) is None:

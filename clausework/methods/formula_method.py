@@ -13,7 +13,7 @@ from clausework.encodings.known_encodings import Encoded
 from clausework.encodings.symmetry.lex_leader import DECLARED
 from clausework.errors import CheckFailed
 from clausework.methods import assumptions, formula_building, spot_checks
-from clausework.methods.execution import _distinct, count_listed, show_one
+from clausework.methods.execution import count_listed, distinct, show_one
 from clausework.methods.formula_setup import BREAKING, FormulaSetup
 from clausework.methods.model_counting import can_count_models, count_solutions
 from clausework.methods.outcome import format_count
@@ -53,7 +53,7 @@ def restored(encoded: Encoded, listed: Iterable[Solution], run: Run) -> Iterator
     """Those that have a model, with the others of their orbits where the convention wants them."""
     if (orbits := _restoring(encoded)) is None:
         return iter(listed)
-    return chain.from_iterable(map(orbits.orbit, _distinct(orbits, listed, run)))
+    return chain.from_iterable(map(orbits.orbit, distinct(orbits, listed, run)))
 
 
 def blocking(decoder: Decoder, solution: Solution) -> list[list[int]]:
@@ -106,7 +106,7 @@ class FormulaMethod(FormulaSetup):
             run.learn(counted_by="listing orbits")
         convention = _restoring(started.encoded) or started.encoded.decoder.convention
         listed = _listed(started)
-        listed = _distinct(convention, listed, run) if convention.lists_orbits else listed
+        listed = distinct(convention, listed, run) if convention.lists_orbits else listed
         return count_listed(core, listed, run, factor, convention)
 
     def _count_models(self, encoded: Encoded, first: Model, run: Run, factor: int) -> int:
