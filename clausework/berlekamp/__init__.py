@@ -19,7 +19,7 @@ from clausework.puzzles.files.reading import PuzzleLike, read
 from clausework.puzzles.validation import one_of, parse_size
 from clausework.solvers.berlekamp import textbook
 from clausework.solvers.berlekamp.code import Interval, SwitchingCode
-from clausework.solvers.berlekamp.methods import suits_plain_python
+from clausework.solvers.berlekamp.methods import WEIGHTED, suits_plain_python
 from clausework.solvers.berlekamp.textbook import Optima
 from clausework.worker.client import run_stoppably
 from clausework.worker.job import Job
@@ -99,6 +99,8 @@ def _optima(puzzle: Berlekamp, run: Run) -> Optima:
     if suits_plain_python(puzzle):
         lit = textbook.lit_by_presses(textbook.lit_by_size(puzzle))
     else:
+        if puzzle.weights is not None:
+            run.load(WEIGHTED)
         lit = run.load("clausework.solvers.berlekamp.native.profile").profile(puzzle, run)
     return Optima(lit, lit)
 
@@ -111,7 +113,7 @@ def profile(
     >>> profile(Berlekamp(["11", "00"])).lit_by_presses
     [2, 0, 2, 0, 2, 0]
     """
-    puzzle = Berlekamp(read_board(board).board)
+    puzzle = replace(read_board(board), presses=None)
     nothing = [None] * (sum(puzzle.shape) + 2)
     job = make_job(partial(_optima, puzzle), timeout=timeout, threads=threads, seed=seed)
     return ask(job, Optima(nothing, nothing), Profile)
@@ -230,6 +232,8 @@ def code(
     (3, [1], (0,))
     """
     puzzle, target = read_board(board, presses), None if other is None else read_board(other)
+    if any(each is not None and each.weights is not None for each in (puzzle, target)):
+        raise InputError("the code over F2 has no place for weights; it takes plain boards only")
     view = CodeView(puzzle.height, puzzle.width, puzzle, target)
     if target is not None:
         view.require_size(target.board)

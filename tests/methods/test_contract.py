@@ -32,7 +32,9 @@ MAY_GIVE_UP = {
     ("jigsaw", "native/local-search"): {"flat sides face each other"},
     ("jigsaw", "native/periodic"): {"flat sides face each other", "fixed among identical", "fixed"},
     ("berlekamp", "native/local-search"): {
-        *("1x1 dark, k=1", "1x1 lit, k=2", "one column, k=3", "dark, k=1")
+        *("1x1 dark, k=1", "1x1 lit, k=2", "one column, k=3", "dark, k=1"),
+        *("weights 2x2, k=1", "weights, tall, k=None", "weights, tall, k=3"),
+        *("weights 3x4, k=None", "weights 3x4, k=2"),
     },
 }
 #: Beside the CNF encodings.
@@ -44,6 +46,8 @@ def _refuses(method, family, name, puzzle):
         return True
     if method.columns["engine"] == "cpsat" and name == "large weights":
         return True
+    if family == "berlekamp" and method.values.get("bound") == "blocks":
+        return puzzle.weights is not None
     key = family, method.base
     if "textbook" in (method.values.get("level"), method.values.get("preprocess")):
         key = "nonogram", "textbook/dp"  # whose rules it borrows

@@ -80,7 +80,9 @@ def test_the_copy_passes_the_contract_test(copy, whole, monkeypatch):
         monkeypatch.setattr("clausework.methods.spot_checks.briefly", lambda *_: None)
     ours, methods = registered("berlekamp"), registered("switching")
     assert methods.keys() == ours.keys()
-    puzzles = {name: copy.Berlekamp(p.board, p.presses) for name, p in oracle.SMALL.items()}
+    puzzles = {
+        name: copy.Berlekamp(p.board, p.presses, p.weights) for name, p in oracle.SMALL.items()
+    }
     for number, (name, method) in enumerate(methods.items()):
         if name != "auto" and (whole or name not in COMPILED):
             share = slice(None) if whole else slice(number % 8, None, 8)

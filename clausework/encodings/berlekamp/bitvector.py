@@ -15,6 +15,8 @@ pressed columns are those whose w is above a `level`, with any that are on it.
 block are a sum of bits, and those in a prefix a sum of blocks. `cost_p_d` is cost(d) in the
 rotation from place p.
 
+With weights, a set bit adds the weight of its bulb, m is a column's total, and there is no `level`.
+
 Sums are trees of additions, each wide enough for its operands, so that none can wrap.
 """
 
@@ -24,9 +26,15 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from clausework.encodings.berlekamp.rotations import Circle
-from clausework.encodings.berlekamp.switches import Switches, sides, switch_variables
+from clausework.encodings.berlekamp.switches import (
+    Switches,
+    lines_of,
+    sides,
+    size_of,
+    switch_variables,
+)
 from clausework.encodings.known_encodings import encoding
-from clausework.puzzles.berlekamp import Berlekamp
+from clausework.puzzles.berlekamp.model import WEIGHTS, Berlekamp
 
 if TYPE_CHECKING:
     from clausework.encodings.smt import SmtBuilder
@@ -35,33 +43,33 @@ if TYPE_CHECKING:
 _CLAUSES_PER_BULB = 100
 
 
-@encoding("berlekamp", "bitvector", kind="z3", handles=["assumptions"])
+@encoding("berlekamp", "bitvector", kind="z3", handles=[*WEIGHTS, "assumptions"])
 def bitvector(puzzle: Berlekamp, smt: SmtBuilder, symmetry_breaking: bool = True) -> Switches:
     import z3
 
     smt.expect(_CLAUSES_PER_BULB * puzzle.height * puzzle.width)
     switches = switch_variables(puzzle, smt, symmetry_breaking)
     flips = _vector_of(smt, switches.columns)
-    weights = []
-    for switch, start in zip(switches.rows, puzzle.board, strict=True):
+    weights, entries = [], puzzle.entries
+    for switch, start in zip(switches.rows, entries, strict=True):
         row = flips ^ _number(start)
-        weights.append(_weight(z3.If(smt.term(switch), ~row, row)))
-    smt.minimise_term(_total(weights, puzzle.width))
+        weights.append(_weight(z3.If(smt.term(switch), ~row, row), start))
+    smt.minimise_term(_total(weights, max(map(size_of, entries))))
     return switches
 
 
-@encoding("berlekamp", "bitvector-rows", kind="z3")
+@encoding("berlekamp", "bitvector-rows", kind="z3", handles=WEIGHTS)
 def bitvector_rows(puzzle: Berlekamp, smt: SmtBuilder, symmetry_breaking: bool = True) -> Switches:
     switches = switch_variables(puzzle, smt, symmetry_breaking)
     rows, columns, lines = sides(puzzle, switches)
     smt.expect(_CLAUSES_PER_BULB * puzzle.height * puzzle.width)
     flips = _vector_of(smt, rows)
-    weights = [_weight(flips ^ _number(line)) for line in lines]
+    weights = [_weight(flips ^ _number(line), line) for line in lines]
     smt.minimise_term(_left_lit(puzzle, smt, columns, weights))
     return switches
 
 
-@encoding("berlekamp", "bitvector-prefix", kind="z3", engine="z3:strategy=linear")
+@encoding("berlekamp", "bitvector-prefix", kind="z3", engine="z3:strategy=linear", handles=WEIGHTS)
 def bitvector_prefix(
     puzzle: Berlekamp, smt: SmtBuilder, symmetry_breaking: bool = True, block: int = 0
 ) -> Switches:
@@ -74,17 +82,20 @@ def bitvector_prefix(
     rows, columns, lines = sides(puzzle, switches)
     one, zero = z3.BitVecVal(1, 1), z3.BitVecVal(0, 1)
     bulb = [(z3.If(smt.term(x), one, zero), z3.If(smt.term(x), zero, one)) for x in rows]
-    by_block = {
-        places.start: [_total([bulb[r][line[r]] for r in circle.rows(places)], 1) for line in lines]
-        for places in circle.blocks
-    }
+
+    def lit_in(places: range, line: Sequence[int]) -> Any:
+        own = circle.rows(places)
+        return _weighed([bulb[r][line[r] < 0] for r in own], [line[r] for r in own])
+
+    by_block = {block.start: [lit_in(block, line) for line in lines] for block in circle.blocks}
 
     def prefixes(blocks: Sequence[range]) -> Iterator[tuple[range, list[Any]]]:
         """Each with its columns' lit bulbs."""
         lit: list[Any] = []
         for places in blocks:
             prefix, own = range(blocks[0].start, places.stop), by_block[places.start % circle.m]
-            lit = [_plus(*pair, len(prefix)) for pair in zip(lit, own, strict=False)] or own
+            sums = zip(lit, own, circle.column_sizes(prefix), strict=False)
+            lit = [_plus(*operands) for operands in sums] or own
             yield prefix, lit
 
     def bounded_cost(prefix: range, lit: list[Any]) -> Any:
@@ -105,18 +116,19 @@ def _left_lit(puzzle: Berlekamp, smt: SmtBuilder, switches: range, weights: list
     """What the columns' switches leave, where the rows have left `weights` bulbs lit."""
     import z3
 
-    m = min(puzzle.shape)
-    columns = list(zip(map(smt.term, switches), weights, strict=True))
+    sizes = list(map(size_of, lines_of(puzzle)))
+    columns = list(zip(map(smt.term, switches), weights, sizes, strict=True))
     if puzzle.presses is None:
         with smt.group("a column's switch follows its majority"):
-            for on, w in columns:
+            for on, w, m in columns:
                 smt.require(z3.Implies(z3.UGT(w, m // 2), on))
                 smt.require(z3.Implies(z3.ULT(w, (m + 1) // 2), z3.Not(on)))
-        return _total([_column_cost(w, m, 0) for w in weights], m // 2)
-    level = z3.BitVec("level", weights[0].size())
-    with smt.group("the pressed columns are the most lit", redundant=True):
-        smt.require(*(z3.If(on, z3.UGE(w, level), z3.ULE(w, level)) for on, w in columns))
-    return _total([z3.If(on, m - w, w) for on, w in columns], m)
+        return _total([_column_cost(w, m, 0) for _, w, m in columns], max(sizes) // 2)
+    if puzzle.weights is None:
+        level = z3.BitVec("level", weights[0].size())
+        with smt.group("the pressed columns are the most lit", redundant=True):
+            smt.require(*(z3.If(on, z3.UGE(w, level), z3.ULE(w, level)) for on, w, _ in columns))
+    return _total([z3.If(on, m - w, w) for on, w, m in columns], max(sizes))
 
 
 def _column_cost(w: Any, d: int, charge: int) -> Any:
@@ -131,9 +143,10 @@ def _bounded_cost(
 ) -> Any:
     import z3
 
-    d, charges, highest = len(prefix), circle.column_charges(prefix), circle.highest_cost(prefix)
-    costs = [_column_cost(w, d, e) for w, e in zip(lit, charges, strict=True)]
-    term = _total(costs, (d + max(charges)) // 2)
+    sizes, charges = circle.column_sizes(prefix), circle.column_charges(prefix)
+    d, highest = len(prefix), circle.highest_cost(prefix)
+    costs = [_column_cost(*column) for column in zip(lit, sizes, charges, strict=True)]
+    term = _total(costs, (max(sizes) + max(charges)) // 2)
     if circle.charge:
         term = _plus(term, _widened(_total(pressed, 1), highest) * circle.charge, highest)
     # Under a name, the sum becomes clauses once, and not again with each bound.
@@ -152,8 +165,8 @@ def _bounded_cost(
     return cost
 
 
-def _number(bulbs: Sequence[int]) -> int:
-    return sum(bulb << position for position, bulb in enumerate(bulbs))
+def _number(entries: Sequence[int]) -> int:
+    return sum((entry < 0) << position for position, entry in enumerate(entries))
 
 
 def _vector_of(smt: SmtBuilder, switches: range) -> Any:
@@ -166,10 +179,21 @@ def _vector_of(smt: SmtBuilder, switches: range) -> Any:
     return vector
 
 
-def _weight(vector: Any) -> Any:
+def _weight(vector: Any, entries: Sequence[int]) -> Any:
     import z3
 
-    return _total([z3.Extract(bit, bit, vector) for bit in range(vector.size())], 1)
+    return _weighed([z3.Extract(bit, bit, vector) for bit in range(vector.size())], entries)
+
+
+def _weighed(bits: Sequence[Any], entries: Sequence[int]) -> Any:
+    """The sum of the absolute entries whose bits are set."""
+    import z3
+
+    def term(bit: Any, weight: int) -> Any:
+        width = max(1, weight.bit_length())
+        return bit if weight == 1 else z3.If(bit == 1, z3.BitVecVal(weight, width), 0)
+
+    return _total(list(map(term, bits, map(abs, entries))), max(map(abs, entries)))
 
 
 def _total(terms: Sequence[Any], largest: int) -> Any:

@@ -21,6 +21,9 @@ adders take about one literal for two columns. They do not wait for the step's s
 conflict refutes all four settings. All of w is carried on only when a block has met its bound.
 
 With free presses, the row switches determine every variable of their part.
+
+With weights, w is still unary, so the formula grows with them. Nothing is sorted then, since the
+columns differ in their total weights.
 """
 
 from collections.abc import Sequence
@@ -34,7 +37,7 @@ from clausework.encodings.berlekamp.sums import Term, binary_sum, keep_within, u
 from clausework.encodings.berlekamp.switches import Sides, Switches, sides
 from clausework.encodings.builder import Builder
 from clausework.encodings.known_encodings import encoding
-from clausework.puzzles.berlekamp import Berlekamp
+from clausework.puzzles.berlekamp.model import WEIGHTS, Berlekamp
 
 #: Each row more halves the conflicts, but doubles the adders of a step.
 _ROWS_PER_STEP = 2
@@ -42,21 +45,24 @@ _ROWS_PER_STEP = 2
 Bits = tuple[int, ...]
 #: For each way to set a step's switches, the literal that says that it is chosen.
 Settings = dict[Bits, int]
-#: For each such literal, the cost after the step, in binary.
+#: For each number of lit bulbs that there can be, the literal that says so.
+Cases = dict[int, int]
+#: For each setting's literal, the cost after the step, in binary.
 Totals = dict[int, list[Term]]
 
 
-@encoding("berlekamp", "prefix-bounds", engine="cadical195:branching=declared")
+@encoding("berlekamp", "prefix-bounds", engine="cadical195:branching=declared", handles=WEIGHTS)
 def prefix_bounds(
     puzzle: Berlekamp, cnf: Builder, symmetry_breaking: bool = True, block: int = 0
 ) -> Switches:
     circle = Circle(puzzle, block)
     m, n = sorted(puzzle.shape)
-    clauses = m * n * (len(circle.blocks) * (m + 20) + (0 if puzzle.presses is None else 2 * n))
+    sorts_columns = puzzle.presses is not None and puzzle.weights is None
+    clauses = puzzle.total * (len(circle.blocks) * (m + 20) + (2 * n if sorts_columns else 0))
     cnf.expect(clauses, literals=3 * clauses, variables=clauses // 6)
     switches: Switches = per_bulb(puzzle, cnf, symmetry_breaking=False)
     rows, columns, _ = side = sides(puzzle, switches)
-    levels = range(0 if puzzle.presses is None else m)
+    levels = range(m if sorts_columns else 0)
     more = [cnf.block("more", [(c, t) for t in levels]) for c in range(n)]
     for blocks in circle.rotations():
         with circle.part(cnf, rows, blocks[0].start, symmetry_breaking):
@@ -68,8 +74,8 @@ def prefix_bounds(
             if puzzle.presses is None:
                 with cnf.group("a column's switch follows its majority", redundant=True):
                     for column, count in zip(columns, counts, strict=True):
-                        follow_majority(cnf, column, count.more_than, m)
-    if puzzle.presses is not None:
+                        follow_majority(cnf, column, count.more_than, count.d)
+    if sorts_columns:
         press_the_most_lit(cnf, columns, more)
         _bound_sorted_board(puzzle, cnf, side, more)
     return switches
@@ -78,17 +84,17 @@ def prefix_bounds(
 class _Count:
     """A column's lit bulbs in d rows, in unary. A literal is made when it is first asked for."""
 
-    def __init__(self, cnf: Builder, earlier: "_Count | None", added: Sequence[int]) -> None:
+    def __init__(self, cnf: Builder, earlier: "_Count | None", added: Cases) -> None:
         """`added[v]` holds when there are v more than `earlier`, which is None for no rows."""
         self._cnf, self._earlier, self._added = cnf, earlier, added
-        self.d: int = (earlier.d if earlier else 0) + len(added) - 1
+        self.d: int = (earlier.d if earlier else 0) + max(added)
         self._literals: dict[int, int] = {}
 
     def more_than(self, t: int) -> int:
         if t not in self._literals:
             self._literals[t] = x = self._cnf.variable()
             clauses = []
-            for v, case in enumerate(self._added):
+            for v, case in self._added.items():
                 if self._earlier and 0 <= t - v < self._earlier.d:
                     before = self._earlier.more_than(t - v)
                     clauses += [[-case, x, -before], [-case, -x, before]]
@@ -102,12 +108,12 @@ def _bound_prefixes(
     cnf: Builder, circle: Circle, switches: Sequence[int], blocks: Sequence[range]
 ) -> list[_Count]:
     """The clauses of one rotation. Gives each column's lit bulbs in all the rows."""
-    counts = [_Count(cnf, None, [cnf.true])] * circle.n
+    counts = [_Count(cnf, None, {0: cnf.true})] * circle.n
     cost: list[Term] = []
     for block in blocks:
         before_block = counts
         # Columns that start with the same bulbs in the block share these literals.
-        lit_in_block: dict[Bits, list[int]] = {(): [cnf.true]}
+        lit_in_block: dict[Bits, Cases] = {(): {0: cnf.true}}
         for start in block[::_ROWS_PER_STEP]:
             step = range(start, min(start + _ROWS_PER_STEP, block.stop))
             prefix = range(blocks[0].start, step.stop)
@@ -164,7 +170,7 @@ def _costs_after(
 
 @cache
 def _lit(bulbs: Bits, setting: Bits) -> int:
-    return sum(bulb ^ on for bulb, on in zip(bulbs, setting, strict=True))
+    return sum(abs(bulb) for bulb, on in zip(bulbs, setting, strict=True) if (bulb < 0) != on)
 
 
 @cache
@@ -190,12 +196,13 @@ def _chosen_total(cnf: Builder, totals: Totals) -> list[Term]:
     return digits
 
 
-def _lit_after(cnf: Builder, earlier: Sequence[int], bulbs: Bits, settings: Settings) -> list[int]:
+def _lit_after(cnf: Builder, earlier: Cases, bulbs: Bits, settings: Settings) -> Cases:
     """A literal for each number of lit bulbs. None holds until all the step's switches are set."""
-    cases = [cnf.variable() for _ in range(len(earlier) + len(bulbs))]
-    for (v, case), (setting, chosen) in product(enumerate(earlier), settings.items()):
+    possible = {v + _lit(bulbs, setting) for v, setting in product(earlier, settings)}
+    cases = {v: cnf.variable() for v in sorted(possible)}
+    for (v, case), (setting, chosen) in product(earlier.items(), settings.items()):
         cnf.add([-case, -chosen, cases[v + _lit(bulbs, setting)]])
-    cnf.at_most_one(cases)
+    cnf.at_most_one(list(cases.values()))
     return cases
 
 

@@ -12,6 +12,9 @@ With k presses, let each pressed switch cost a charge of q on top of the lit bul
 relaxation). A row pays for its own switch, and a column's charge is dealt out among the rows in
 whole units. The same argument then holds with U + q k for U: a column of a prefix that has e of its
 units costs min(w, d - w + e), and a pressed row costs q. Any order and any q >= 0 are right.
+
+With weights, w is the weight of the lit bulbs, and in a column's cost d is that of all its bulbs in
+the prefix. The argument is the same.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,9 +22,9 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import count, pairwise
 from math import erfc, sqrt
-from operator import xor
+from operator import mul
 
-from clausework.encodings.berlekamp.switches import lines_of
+from clausework.encodings.berlekamp.switches import lines_of, size_of
 from clausework.encodings.builder import Builder
 from clausework.puzzles.berlekamp.model import Berlekamp, Board
 from clausework.puzzles.validation import whole_number
@@ -61,9 +64,12 @@ class Circle:
         return [self._order[place % self.m] for place in places]
 
     def bulbs(self, places: range) -> list[tuple[int, ...]]:
-        """Those that each column starts with in these rows."""
+        """The entries that each column starts with in these rows. The negative ones are lit."""
         rows = self.rows(places)
         return [tuple(column[r] for r in rows) for column in self._columns]
+
+    def column_sizes(self, places: range) -> list[int]:
+        return list(map(size_of, self.bulbs(places)))
 
     def column_charges(self, places: range) -> list[int]:
         """Each column's units in these rows. They lie evenly spaced, and staggered by column."""
@@ -73,19 +79,25 @@ class Circle:
 
     def column_costs(self, places: range) -> list[tuple[int, ...]]:
         """What each column costs in these rows, for each w."""
-        d, charges = len(places), self.column_charges(places)
-        by_charge = {e: tuple(min(w, d - w + e) for w in range(d + 1)) for e in set(charges)}
-        return [by_charge[e] for e in charges]
+        kinds = list(zip(self.column_sizes(places), self.column_charges(places), strict=True))
+        costs = {(d, e): tuple(min(w, d - w + e) for w in range(d + 1)) for d, e in set(kinds)}
+        return [costs[kind] for kind in kinds]
 
     def highest_cost(self, places: range) -> int:
-        return len(places) * self.charge + sum(map(max, self.column_costs(places)))
+        kinds = zip(self.column_sizes(places), self.column_charges(places), strict=True)
+        return len(places) * self.charge + sum(min(d, (d + e) // 2) for d, e in kinds)
+
+    @cached_property
+    def _parity(self) -> int | None:
+        """That of what is lit, if no switch changes it because each line has an even size."""
+        lines = [*self._columns, *zip(*self._columns, strict=True)]
+        return None if any(sum(line) % 2 for line in lines) else self.puzzle.press([], []).lit % 2
 
     def share(self, places: range, bound: int) -> int:
-        """The most that a prefix may cost. If both sides are even, no switch changes the parity."""
-        puzzle = self.puzzle
-        if puzzle.height % 2 == puzzle.width % 2 == 0:
-            bound -= (bound - sum(map(sum, puzzle.board))) % 2
-        return (bound + self.charge * (puzzle.presses or 0)) * len(places) // self.m
+        """The most that a prefix may cost."""
+        if self._parity is not None:
+            bound -= (bound - self._parity) % 2
+        return (bound + self.charge * (self.puzzle.presses or 0)) * len(places) // self.m
 
     @contextmanager
     def part(
@@ -121,9 +133,9 @@ def _alike_rows_apart(rows: Board) -> list[int]:
     The closer to orthogonal the rows of a prefix are, the less its cost depends on their switches,
     and so the fewer of its switchings are cheap enough to go on.
     """
-    m, n = len(rows), len(rows[0])
-    alike = [[(n - 2 * sum(map(xor, a, b))) ** 2 for b in rows] for a in rows]
-    usual = [sum(own) - n * n for own in alike]
+    m = len(rows)
+    alike = [[sum(map(mul, a, b)) ** 2 for b in rows] for a in rows]
+    usual = [sum(own) - own[r] for r, own in enumerate(alike)]
     order: list[int] = []
 
     def crowding(r: int) -> int:
@@ -144,13 +156,15 @@ def _charge_per_press(puzzle: Berlekamp) -> int:
     """
     if (k := puzzle.presses) is None:
         return 0
-    m, n = puzzle.shape
+    (m, n), entries = puzzle.shape, puzzle.entries
+    typical_weight = sqrt(sum(weight * weight for row in entries for weight in row) / (m * n))
 
     def lines_that_exceed(gain: float) -> float:
         return (m * erfc(gain / sqrt(2 * n)) + n * erfc(gain / sqrt(2 * m))) / 2
 
-    estimates = [next(q for q in count() if lines_that_exceed(q + 0.5) <= max(k, 1))]
-    for lines in (puzzle.board, zip(*puzzle.board, strict=True)):
-        gains = sorted((2 * sum(line) - len(line) for line in lines), reverse=True)
+    if_plain = next(q for q in count() if lines_that_exceed(q + 0.5) <= max(k, 1))
+    estimates = [round(if_plain * typical_weight)]
+    for lines in (entries, zip(*entries, strict=True)):
+        gains = sorted((-sum(line) for line in lines), reverse=True)
         estimates += gains[k : k + 1]
     return max(estimates)

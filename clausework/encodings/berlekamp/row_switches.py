@@ -18,32 +18,37 @@ Clauses, O(m^2) a column:
 
 The objective is the sum of all `costs`. With free presses, the row switches determine every
 variable but the switch of a column with w = m/2.
+
+A bulb of weight v counts as v bulbs, so m is then a column's total weight. Since that differs
+from column to column, the pressed ones need not be the most lit.
 """
 
 from collections.abc import Callable, Sequence
 
 from clausework.encodings.berlekamp.sums import unary_sum
-from clausework.encodings.berlekamp.switches import Switches, sides, switch_variables
+from clausework.encodings.berlekamp.switches import Switches, sides, size_of, switch_variables
 from clausework.encodings.builder import Builder
 from clausework.encodings.known_encodings import encoding
-from clausework.puzzles.berlekamp import Berlekamp
+from clausework.puzzles.berlekamp.model import WEIGHTS, Berlekamp
 
 
-@encoding("berlekamp", "row-switches")
+@encoding("berlekamp", "row-switches", handles=WEIGHTS)
 def row_switches(puzzle: Berlekamp, cnf: Builder, symmetry_breaking: bool = True) -> Switches:
     switches = switch_variables(puzzle, cnf, symmetry_breaking)
     rows, columns, lines = sides(puzzle, switches)
-    m, clauses = len(rows), len(columns) * len(rows) * (len(rows) + 20)
-    cnf.expect(clauses, literals=3 * clauses, variables=m * m.bit_length() * len(columns))
+    clauses = sum(m * (m + 20) for m in map(size_of, lines))
+    cnf.expect(clauses, literals=3 * clauses, variables=puzzle.total * len(rows).bit_length())
     column_costs = _minority if puzzle.presses is None else _left_by_switch
     counts: list[list[int]] = []
     objective: list[int] = []
     for c, (column, line) in enumerate(zip(columns, lines, strict=True)):
-        bulbs = [[-row if lit else row] for row, lit in zip(rows, line, strict=True)]
+        bulbs = [[-x if v < 0 else x] * abs(v) for x, v in zip(rows, line, strict=True) if v]
+        if not bulbs:
+            continue
         with cnf.group("a column's lit bulbs are counted"):
             counts.append(unary_sum(cnf, bulbs))
         objective += column_costs(cnf, c, column, counts[-1])
-    if puzzle.presses is not None:
+    if puzzle.presses is not None and puzzle.weights is None:
         press_the_most_lit(cnf, columns, counts)
     cnf.minimise(objective)
     return switches

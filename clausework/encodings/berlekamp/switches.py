@@ -1,5 +1,6 @@
 """The switch variables, which all encodings of the family start from."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from clausework.encodings.builder import Builder
@@ -16,7 +17,7 @@ class Sides(NamedTuple):
 
     #: The switches that the solver decides.
     deciding: range
-    #: The others, and the bulbs of each, which cross the deciding ones in order.
+    #: The others, and the entries of each, which cross the deciding ones in order.
     following: range
     lines: Board
 
@@ -27,7 +28,10 @@ def switch_variables(puzzle: Berlekamp, cnf: Builder, symmetry_breaking: bool) -
     if symmetry_breaking and puzzle.presses is None:
         cnf.breaks_symmetry("complement")
         with cnf.group("one switch stays off", redundant=True):
-            cnf.add([-min(rows, columns, key=len)[0]])
+            shorter = min(rows, columns, key=len)
+            for component in puzzle.components:
+                own = [(rows if side == "row" else columns)[index] for side, index in component]
+                cnf.add([-next((switch for switch in own if switch in shorter), own[0])])
     return Switches(rows, columns)
 
 
@@ -39,4 +43,9 @@ def sides(puzzle: Berlekamp, switches: Switches) -> Sides:
 
 def lines_of(puzzle: Berlekamp) -> Board:
     is_tall = puzzle.height > puzzle.width
-    return puzzle.board if is_tall else list(zip(*puzzle.board, strict=True))
+    return puzzle.entries if is_tall else list(zip(*puzzle.entries, strict=True))
+
+
+def size_of(line: Iterable[int]) -> int:
+    """The weight of its bulbs, lit or dark. On a plain board that is their number."""
+    return sum(map(abs, line))

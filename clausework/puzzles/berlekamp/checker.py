@@ -24,7 +24,20 @@ def fault(puzzle: Berlekamp, solution: BerlekampSolution) -> str | None:
     for bulbs in board:
         for column in solution.columns:
             bulbs[column] = 1 - bulbs[column]
+    if puzzle.weights is None:
+        lit, total = sum(row.count(1) for row in board), puzzle.height * puzzle.width
+    else:
+        lit = total = 0
+        for bulbs, weights in zip(board, puzzle.weights, strict=True):
+            for column, weight in enumerate(weights):
+                if weight == 0:
+                    bulbs[column] = 0
+                lit, total = lit + bulbs[column] * abs(weight), total + abs(weight)
     if board != [list(row) for row in solution.board]:
         return "the switches do not give that board"
-    lit = sum(row.count(1) for row in board)
-    return None if lit == solution.lit else f"the board has {lit} lit bulbs, not {solution.lit}"
+    if lit != solution.lit:
+        what = "lit bulbs" if puzzle.weights is None else "lit by weight"
+        return f"the board has {lit} {what}, not {solution.lit}"
+    if solution.excess not in (None, total - 2 * lit):
+        return f"the board has the excess {total - 2 * lit}, not {solution.excess}"
+    return None

@@ -9,6 +9,7 @@ from typing import Literal
 
 from clausework.errors import InputError
 from clausework.puzzles.berlekamp.model import Berlekamp
+from clausework.puzzles.validation import whole_number
 
 _ORDERS = {
     "sylvester": "a power of 2",
@@ -23,13 +24,24 @@ def generate(
     *,
     density: float = 0.5,
     kind: Literal["random", "sylvester", "paley"] = "random",
+    weights: int = 0,
 ) -> Berlekamp:
     """A `random` board has each bulb lit with probability `density`.
 
-    The others are the corner of a Hadamard matrix whose order is the longer side, for any seed.
+    With `weights`, its entries are drawn evenly from -weights to weights, and `density` is the
+    share of negative signs. The others are the corner of a Hadamard matrix whose order is the
+    longer side, for any seed.
     """
     if not 0 <= density <= 1:
         raise InputError(f"density must be between 0 and 1, not {density}")
+    if whole_number(weights, "weights", 0):
+        if kind != "random":
+            raise InputError(f"a {kind} board has no weights to choose")
+
+        def entry() -> int:
+            return abs(rng.randint(-weights, weights)) * (-1 if rng.random() < density else 1)
+
+        return Berlekamp(weights=[[entry() for _ in range(width)] for _ in range(height)])
     if kind == "random":
         return Berlekamp(
             [[int(rng.random() < density) for _ in range(width)] for _ in range(height)]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _DARK, _LIT, _PRESSED = "#263040", "#ffd23f", "#d7263d"
-_MAX_RULED_SIDE = 64
+_MAX_RULED_SIDE, _MAX_NUMBERED_SIDE = 64, 24
 
 
 def draw(
@@ -27,24 +27,47 @@ def draw(
     figure.set_size_inches(width * grid[1], height * grid[0])
     figure.set_dpi(max(100, 2 * longest / inches))
     first, *others = figure.subplots(*grid, squeeze=False).flat
-    _draw_board(first, puzzle.board, "before" if solutions else "board")
+    draw_board = _draw_board if puzzle.weights is None else _draw_weights
+    draw_board(first, puzzle.entries, "before" if solutions else "board")
     arrow_points = min(9.0, max(1.0, 45 * inches / longest))
     for axes, solution in zip(others, solutions, strict=True):
         switches = len(solution.rows) + len(solution.columns)
         title = "after 1 switch" if switches == 1 else f"after {switches} switches"
-        _draw_board(axes, solution.board, title)
+        draw_board(axes, puzzle.entries_after(solution), title)
         _mark_switches(axes, solution, arrow_points)
 
 
-def _draw_board(axes: Axes, board: Board, title: str) -> None:
+def _draw_board(axes: Axes, entries: Board, title: str) -> None:
     from matplotlib.colors import ListedColormap
 
-    height, width = len(board), len(board[0])
+    board = [[int(entry < 0) for entry in row] for row in entries]
     axes.imshow(board, cmap=ListedColormap([_DARK, _LIT]), vmin=0, vmax=1, interpolation="none")
+    _frame(axes, entries, title)
+
+
+def _draw_weights(axes: Axes, entries: Board, title: str) -> None:
+    """The heavier a bulb, the stronger its colour. A small board also has the numbers."""
+    from matplotlib.colors import LinearSegmentedColormap
+
+    most = max(1, *(max(map(abs, row)) for row in entries))
+    colours = LinearSegmentedColormap.from_list("weights", [_LIT, "#f4f4f4", _DARK])
+    axes.imshow(entries, cmap=colours, vmin=-most, vmax=most, interpolation="none")
+    if max(len(entries), len(entries[0])) <= _MAX_NUMBERED_SIDE:
+        style: dict[str, Any] = {"ha": "center", "va": "center"}
+        style["size"] = min(9.0, 26 / len(str(-most)))
+        for r, row in enumerate(entries):
+            for c, weight in enumerate(row):
+                axes.text(c, r, str(weight), color="white" if 2 * weight > most else "k", **style)
+    _frame(axes, entries, title)
+
+
+def _frame(axes: Axes, entries: Board, title: str) -> None:
+    height, width = len(entries), len(entries[0])
     if max(height, width) <= _MAX_RULED_SIDE:
         axes.hlines([r + 0.5 for r in range(height - 1)], -0.5, width - 0.5, "white", lw=0.8)
         axes.vlines([c + 0.5 for c in range(width - 1)], -0.5, height - 0.5, "white", lw=0.8)
-    axes.set_title(f"{title}: {sum(map(sum, board))} lit", pad=16)
+    lit = -sum(weight for row in entries for weight in row if weight < 0)
+    axes.set_title(f"{title}: {lit} lit", pad=16)
     axes.set_axis_off()
 
 

@@ -1,4 +1,7 @@
-"""Boards for an audit: every tiny one with every number of presses, then seeded ones."""
+"""Boards for an audit: every tiny one with every number of presses, then seeded ones.
+
+Those with weights come last, and only an encoding that handles weights gets them.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import compress, product
@@ -12,6 +15,9 @@ _TINY_SHAPES = [(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2), (2, 3), (3, 2)]
 _SEEDED_SHAPES = [(1, 6), (3, 3), (5, 2), (3, 4), (4, 4), (5, 4)]
 _PLANTED_SHAPES = [(5, 7), (8, 6)]
 _PROPAGATION_SHAPES = [(1, 2), (2, 2), (2, 3), (3, 3), (3, 4), (4, 4)]
+_WEIGHTED_SHAPES = [(1, 1), (1, 2), (2, 1), (2, 2), (2, 3), (3, 2), (3, 4), (4, 4)]
+#: The least leaves many zeros, and so boards that fall into components.
+_GREATEST_WEIGHTS = [1, 3, 12]
 _SAMPLE = 6
 
 
@@ -23,6 +29,7 @@ def samples(rng: Random, purpose: str) -> Iterator[Berlekamp | Sample]:
     else:
         yield from _tiny(rng, quick=purpose == "quick")
         yield from _seeded(rng, repeats=1 if purpose == "quick" else 6)
+        yield from _weighted(rng, repeats=1 if purpose == "quick" else 6)
 
 
 def _tiny(rng: Random, quick: bool) -> Iterator[Berlekamp]:
@@ -42,6 +49,13 @@ def _seeded(rng: Random, repeats: int) -> Iterator[Berlekamp | Sample]:
     for height, width in _PLANTED_SHAPES:
         for _ in range(repeats):
             yield _planted(rng, height, width)
+
+
+def _weighted(rng: Random, repeats: int) -> Iterator[Berlekamp]:
+    for (height, width), _ in product(_WEIGHTED_SHAPES, range(repeats)):
+        for presses in (None, rng.randint(0, height + width)):
+            puzzle = generate(height, width, rng, weights=rng.choice(_GREATEST_WEIGHTS))
+            yield puzzle.with_settings(presses=presses)
 
 
 def _for_propagation(rng: Random) -> Iterator[Berlekamp]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
-from clausework.puzzles.berlekamp import Berlekamp, BerlekampSolution
+from clausework.errors import Unsupported
+from clausework.puzzles.berlekamp.model import WEIGHTS, Berlekamp, BerlekampSolution
 from clausework.solvers.berlekamp import textbook
 from clausework.solvers.known_solvers import Aid, solver
 from clausework.worker.run import Run
@@ -20,6 +21,8 @@ _PLAIN_PYTHON_STEPS, _NUMPY_STEPS = 300_000, 2_000_000_000
 #: Where the presses are few, NumPy must sort the columns of many row sets. A step then costs this
 #: many others (the same benchmark).
 _STEPS_PER_SORTED_STEP = 4
+#: NumPy adds weights in four bytes or more, and plain bulbs in one.
+_STEPS_PER_WEIGHTED_STEP = 4
 #: A proof is tried unless its rough estimate is this many times the time limit; without a limit,
 #: unless it would take over a day.
 _OVERRUN, _PATIENCE_SECONDS, _LEAST_PATIENCE_SECONDS = 10, 24 * 3600.0, 1.0
@@ -45,59 +48,81 @@ def report_if_large(puzzle: Berlekamp, run: Run) -> None:
 BASELINE = Aid(baseline, needs=("clausework.solvers.berlekamp.native.bounds",))
 
 
-ARRAYS, ENUMERATION, EXACT, LOCAL_SEARCH, PLANNING = (
+ARRAYS, ENUMERATION, EXACT, LOCAL_SEARCH, PLANNING, WEIGHTED = (
     f"clausework.solvers.berlekamp.native.{name}"
-    for name in ("arrays", "enumeration", "exact", "local_search", "planning")
+    for name in ("arrays", "enumeration", "exact", "local_search", "planning", "weighted")
 )
 _NEEDS = (EXACT, PLANNING, ENUMERATION)
 
 
-def _solutions(puzzle: Berlekamp, run: Run, name: str) -> Iterator[BerlekampSolution]:
+def _prepare(puzzle: Berlekamp, run: Run, search: str | None = None) -> None:
+    """Those for weights are compiled only when a board has some."""
+    if puzzle.weights is not None and search == "blocks":
+        raise Unsupported("bound=blocks cannot handle weights")
     report_if_large(puzzle, run)
+    if puzzle.weights is not None:
+        run.load(WEIGHTED)
+
+
+def _solutions(puzzle: Berlekamp, run: Run, name: str) -> Iterator[BerlekampSolution]:
+    _prepare(puzzle, run, name)
     search = run.load(PLANNING).loaded_search(name, run)
     yield from run.load(EXACT).Solver(puzzle, run).solutions(search)
 
 
-def _count(puzzle: Berlekamp, run: Run, name: str) -> int:
-    report_if_large(puzzle, run)
+def _count(puzzle: Berlekamp, run: Run, name: str) -> int | None:
+    _prepare(puzzle, run, name)
     search = run.load(PLANNING).loaded_search(name, run)
-    return int(run.load(EXACT).Solver(puzzle, run).count(search))
+    total: int | None = run.load(EXACT).Solver(puzzle, run).count(search)
+    return total
 
 
-def count_by_branching(puzzle: Berlekamp, run: Run, bound: Bound = "rotations") -> int:
+def count_by_branching(puzzle: Berlekamp, run: Run, bound: Bound = "rotations") -> int | None:
     return _count(puzzle, run, bound)
 
 
-@solver("berlekamp", "branch-and-bound", count=count_by_branching, needs=_NEEDS)
+@solver("berlekamp", "branch-and-bound", count=count_by_branching, handles=WEIGHTS, needs=_NEEDS)
 def list_by_branching(
     puzzle: Berlekamp, run: Run, bound: Bound = "rotations"
 ) -> Iterator[BerlekampSolution]:
     return _solutions(puzzle, run, bound)
 
 
-def count_by_enumeration(puzzle: Berlekamp, run: Run) -> int:
+def count_by_enumeration(puzzle: Berlekamp, run: Run) -> int | None:
     return _count(puzzle, run, "enumeration")
 
 
 @solver(
-    "berlekamp", "enumerate", count=count_by_enumeration, needs=_NEEDS, uses=["textbook/row-sets"]
+    "berlekamp",
+    "enumerate",
+    count=count_by_enumeration,
+    handles=WEIGHTS,
+    needs=_NEEDS,
+    uses=["textbook/row-sets"],
 )
 def list_by_enumeration(puzzle: Berlekamp, run: Run) -> Iterator[BerlekampSolution]:
     return _solutions(puzzle, run, "enumeration")
 
 
-def count_with_numpy(puzzle: Berlekamp, run: Run) -> int:
+def count_with_numpy(puzzle: Berlekamp, run: Run) -> int | None:
     return textbook.count_among(run.load(ARRAYS).best_row_sets, puzzle, run)
 
 
-@solver("berlekamp", "numpy", count=count_with_numpy, needs=[ARRAYS], uses=["textbook/row-sets"])
+@solver(
+    "berlekamp",
+    "numpy",
+    count=count_with_numpy,
+    handles=WEIGHTS,
+    needs=[ARRAYS],
+    uses=["textbook/row-sets"],
+)
 def list_with_numpy(puzzle: Berlekamp, run: Run) -> Iterator[BerlekampSolution]:
     return textbook.solutions_among(run.load(ARRAYS).best_row_sets, puzzle, run)
 
 
-@solver("berlekamp", "local-search", tasks=["solve"], needs=[LOCAL_SEARCH])
+@solver("berlekamp", "local-search", tasks=["solve"], handles=WEIGHTS, needs=[LOCAL_SEARCH])
 def local_search(puzzle: Berlekamp, run: Run) -> Iterator[BerlekampSolution]:
-    report_if_large(puzzle, run)
+    _prepare(puzzle, run)
     yield from run.load(LOCAL_SEARCH).solutions(puzzle, run)
 
 
@@ -112,7 +137,8 @@ def suits_plain_python(puzzle: Berlekamp) -> bool:
 
 def _suits_numpy(puzzle: Berlekamp) -> bool:
     has_few_presses = puzzle.presses is not None and puzzle.presses < sum(puzzle.shape) // 2
-    return _steps(puzzle) * (_STEPS_PER_SORTED_STEP if has_few_presses else 1) <= _NUMPY_STEPS
+    steps = _steps(puzzle) * (_STEPS_PER_SORTED_STEP if has_few_presses else 1)
+    return steps * (1 if puzzle.weights is None else _STEPS_PER_WEIGHTED_STEP) <= _NUMPY_STEPS
 
 
 def choose(puzzle: Berlekamp, run: Run) -> tuple[str, dict[str, str]]:
@@ -122,7 +148,7 @@ def choose(puzzle: Berlekamp, run: Run) -> tuple[str, dict[str, str]]:
     if run.request.mode == "single" and _suits_numpy(puzzle):
         run.learn(way="numpy")
         return "native/numpy", {}
-    report_if_large(puzzle, run)
+    _prepare(puzzle, run)
     run.learn(way="compiled")
     planning, request = run.load(PLANNING), run.request
     seconds = _OVERRUN * request.timeout if request.timeout else _PATIENCE_SECONDS

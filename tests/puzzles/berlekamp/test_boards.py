@@ -125,14 +125,13 @@ def test_an_assumed_sign_is_announced(caplog):
         ("1ab0101\n0000000\n1111111\n", 1, "'a' is no bulb"),
         ("110\nxox\n", 2, "one symbol for lit"),
         ("#..\n#:.\n..#\n", 2, "':' is no bulb"),
-        ("1 0\n-1 1\n", 2, "one symbol for lit"),
+        ("1 0\n- 1\n", 2, "one symbol for lit"),
         ("1,,0\n0,,1\n", 1, "empty"),
         ("1,1,0\n,1,0\n", 2, "empty"),
         ("3 2\n110\n011\n", 1, "announces 3 rows of 2"),
         ("110\nsome words\n011\n", 2, "no bulb"),
         ("1,1,0\n0,1,1\nNaN,NaN,NaN\n", 3, "'nan' is no bulb"),
         ("3\n2 3\n110\n011\n", 1, "announces 3 boards, but has 1"),
-        ("7 -12 5 9\n-3 8 21 -6\n4 -11 2 -13\n", None, "weights"),
         ("presses -1\n10\n01\n", 1, "presses must be"),
         ("presses 2.5\n10\n01\n", 1, "one whole number"),
         ("presses 1,000\n10\n01\n", 1, "one whole number"),
@@ -154,7 +153,14 @@ def test_a_mistake_is_named_with_its_line(content, line, cause):
 
 @pytest.mark.parametrize(
     "array",
-    [np.zeros(3), np.eye(2) * 2, np.eye(2) - 0.5, np.zeros((0, 2)), np.array([[None]]), [["1"]]],
+    [
+        np.zeros(3),
+        np.eye(2) * np.nan,
+        np.eye(2) - 0.5,
+        np.zeros((0, 2)),
+        np.array([[None]]),
+        [["1"]],
+    ],
 )
 def test_other_arrays_are_refused(array):
     with pytest.raises(InputError):

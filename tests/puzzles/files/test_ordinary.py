@@ -20,8 +20,6 @@ OPEN = {
     "rim-not-zero-a.txt": {"rim_label": 22},
     "tetravex-plain-a.txt": {"rim": "free", "rotate": False},
 }
-#: No board has weights, so these are refused.
-WEIGHTED_BOARDS = {"integer-weights-a.txt"}
 
 
 def options_of(arguments):
@@ -34,10 +32,6 @@ def options_of(arguments):
 def test_a_layout_that_people_use(case, caplog):
     caplog.set_level(logging.INFO, "clausework.reading")
     name, options = f"{FOLDER / case['file']}#1", options_of(case["args"])
-    if case["file"] in WEIGHTED_BOARDS:
-        with pytest.raises(InputError, match="numbers are weights"):
-            clausework.read(name, **options)
-        return
     if needed := OPEN.get(case["file"], {}):
         try:
             clausework.read(name, **options)

@@ -278,8 +278,10 @@ def test_a_frame_that_cannot_close_gets_a_hint(caplog):
 
 
 @pytest.mark.parametrize("rows", [3, 4])
-@pytest.mark.parametrize("family", [None, "berlekamp"])
-def test_four_columns_of_weights_are_named(rows, family):
-    text = listed([(2, -3, 0, -3), (2, 0, 3, 3), (2, 3, 1, -2), (-3, 1, 0, 1)][:rows])
+def test_four_columns_of_weights_are_named(rows):
+    weights = ((2, -3, 0, -3), (2, 0, 3, 3), (2, 3, 1, -2), (-3, 1, 0, 1))[:rows]
+    source = Source("a.txt", listed(weights).encode())
     with pytest.raises(InputError, match="weights"):
-        parse(Source("a.txt", text.encode()), family, None, {})
+        parse(source, None, None, {})
+    (board,) = parse(source, "berlekamp", None, {})
+    assert board.weights == weights

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain, islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from clausework.errors import InputError
 from clausework.puzzles.berlekamp.formats.symbols import SYMBOLS, symbol_of
+from clausework.puzzles.berlekamp.model import Berlekamp
 from clausework.puzzles.files.limits import limit_row, oversized
 from clausework.puzzles.files.source import Source, fields
 from clausework.puzzles.validation import MAX_SIDE
@@ -19,7 +21,7 @@ _SIZE = re.compile(r"([0-9]{1,9})(?:\s*[x×]\s*|[\s,;]+)([0-9]{1,9})[\s,;]*")
 #: `#ref!`, `#div/0!` and `#n/a` are a spreadsheet's errors, not comments.
 COMMENT = re.compile(r"(?:^|\s)(?:#(?!n/a|[a-z/0]+[!?])|//|%).*")
 _COMMENT_AMONG_HASHES = re.compile(r"(?:^|\s)(?:#+\s*\w.*\w|//|%).*")
-_EMPTY_CELL = re.compile(r"(?:^|[,;])\s*[,;]\s*[^\s,;]|\S\t\t+\S")
+EMPTY_CELL = re.compile(r"(?:^|[,;])\s*[,;]\s*[^\s,;]|\S\t\t+\S")
 _COINS = re.compile(r"[ht][ht\s,;]*")
 _LONE_NUMBER = re.compile(r"([1-9][0-9]{0,8})[\s,;]*")
 _PROSE = re.compile(r"h\W?\d|[^\W\d].*[^\W\d_xo]{3}|[^\W\d_xo]{3}")
@@ -30,7 +32,7 @@ _PUNCTUATION = str.maketrans("[]()|'`\"", " " * 8)
 _symbol_of = lru_cache(maxsize=64)(symbol_of)
 
 
-class _Size(NamedTuple):
+class Size(NamedTuple):
     line: int
     shape: tuple[int, int]
 
@@ -45,7 +47,7 @@ class Block:
     """The lines of one board."""
 
     rows: list[tuple[int, list[str]]] = field(default_factory=list)
-    size: _Size | None = None
+    size: Size | None = None
     presses: _Number | None = None
     #: Whether each row starts with its number, as pandas writes it.
     indexed: bool = False
@@ -62,6 +64,31 @@ class Block:
     @property
     def is_complete(self) -> bool:
         return self.size is not None and len(self.rows) == self.size.shape[0]
+
+    def check_layout(self, source: Source) -> None:
+        """Refuse a wrong size, and say what was assumed."""
+        if self.size and self.size.shape != (len(self.rows), len(self.rows[0][1])):
+            line, (height, width) = self.size
+            found = f"{len(self.rows)} rows of {len(self.rows[0][1])}"
+            raise source.error(f"it announces {height} rows of {width}, but has {found}", line)
+        if self.gap is not None and not self.size:
+            advice = "read as one board; a line HEIGHTxWIDTH or a title would start another"
+            source.doubt(f"the rows around the gap above line {self.gap} are {advice}")
+        if self.indexed:
+            source.note("took the first line and column for headings")
+        if self.trailer:
+            source.note(f"ignored the text from line {self.trailer[0][0]} on")
+
+    def puzzle(self, source: Source, **matrix: Any) -> Berlekamp:
+        """With the block's presses. A fault is reported at its line."""
+        try:
+            return Berlekamp(presses=self.presses.value if self.presses else None, **matrix)
+        except InputError as error:
+            if error.field == ("presses",) and self.presses:
+                raise source.error(error.cause, self.presses.line) from None
+            row = error.field[-1]
+            line, _ = self.rows[row if isinstance(row, int) else 0]
+            raise source.error(error.cause, line) from None
 
 
 def cells_of(text: str) -> list[str]:
@@ -129,8 +156,8 @@ def blocks_of(source: Source, lines: Iterable[tuple[int, str]]) -> list[Block]:
             blocks.append(block := Block(indexed=block.indexed))
         ended = False
         if size and not block.rows:
-            block.size, block.has_heading = _Size(number, size), True
-        elif _take_presses(source, block, number, text) or (
+            block.size, block.has_heading = Size(number, size), True
+        elif take_presses(source, block, number, text) or (
             not block.rows and _take_heading(block, text, words)
         ):
             block.has_heading = True
@@ -141,8 +168,8 @@ def blocks_of(source: Source, lines: Iterable[tuple[int, str]]) -> list[Block]:
                 _take_row(source, block, line, prose, fields(prose))
             block.trailer.clear()
             _take_row(source, block, number, text, words)
-            _limit_size(source, blocks)
-    blocks = _joined(blocks)
+            limit_size(source, blocks)
+    blocks = joined(blocks)
     blocks[0].announced = announced
     return blocks
 
@@ -161,7 +188,7 @@ def _is_prose(text: str, block: Block) -> bool:
     return len(block.rows) > 1 and len({cell for _, cells in block.rows for cell in cells}) > 1
 
 
-def _limit_size(source: Source, blocks: list[Block]) -> None:
+def limit_size(source: Source, blocks: list[Block]) -> None:
     """Refuse a board at its first row that is too long or too many, and leave the rest unread."""
     number, cells = blocks[-1].rows[-1]
     if len(cells) > MAX_SIDE:
@@ -173,7 +200,7 @@ def _limit_size(source: Source, blocks: list[Block]) -> None:
         raise oversized(source, f"the board has more than {MAX_SIDE:,} rows", number)
 
 
-def _take_presses(source: Source, block: Block, number: int, text: str) -> bool:
+def take_presses(source: Source, block: Block, number: int, text: str) -> bool:
     """A faulty line of presses must not pass for a title, which would leave the presses free."""
     if presses := PRESSES.fullmatch(text):
         if block.presses and block.presses.value != int(presses[1]):
@@ -185,7 +212,7 @@ def _take_presses(source: Source, block: Block, number: int, text: str) -> bool:
 
 
 def _take_row(source: Source, block: Block, number: int, text: str, words: list[str]) -> None:
-    if _EMPTY_CELL.search(text):
+    if EMPTY_CELL.search(text):
         raise source.error("a cell of this row is empty", number)
     # Such semicolons may end rows, as in MATLAB, or cells that have a decimal comma.
     if 1 < sum(bool(fields(part)) for part in text.split(";")) < len(words):
@@ -208,7 +235,7 @@ def _take_heading(block: Block, text: str, words: list[str]) -> bool:
     return not is_row(text) and is_title(text)
 
 
-def _joined(blocks: list[Block]) -> list[Block]:
+def joined(blocks: list[Block]) -> list[Block]:
     """Blank lines inside one board make no collection, and `presses` may stand below the last."""
     if len(blocks) > 1 and not blocks[-1].rows:
         last = blocks.pop()

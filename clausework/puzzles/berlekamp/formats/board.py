@@ -3,7 +3,7 @@
 Titles and comments may stand above the rows, and so may a line `HEIGHT WIDTH`, a spreadsheet's
 column headings and a line `presses K`. Blank lines separate the boards of a collection,
 unless only the heights differ and no heading says so. So does a size line after a complete board.
-Prose may follow the rows.
+Prose may follow the rows. Matrices of weights are passed on to `weights`.
 """
 
 import re
@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from clausework.errors import InputError
+from clausework.puzzles.berlekamp.formats import weights
 from clausework.puzzles.berlekamp.formats.blocks import (
     COMMENT,
     PRESSES,
@@ -22,7 +23,7 @@ from clausework.puzzles.berlekamp.formats.blocks import (
     is_title,
 )
 from clausework.puzzles.berlekamp.formats.symbols import SYMBOLS, alphabet_of, lit_symbol
-from clausework.puzzles.berlekamp.model import Berlekamp, format_board
+from clausework.puzzles.berlekamp.model import SCALE_ADVICE, Berlekamp, format_board
 from clausework.puzzles.files.known_formats import Claim, Format, register
 from clausework.puzzles.files.source import Source, fields, is_integer
 from clausework.puzzles.validation import MAX_SIDE, SIDE_LIMIT
@@ -30,7 +31,6 @@ from clausework.puzzles.validation import MAX_SIDE, SIDE_LIMIT
 _WRAPPED_ROW = re.compile(r"\[\s*+\[[^\[\]0-9]*+[0-9][^\[\]\n]*+\n[^\[\]0-9]*+[0-9]")
 #: Recognition looks at so many lines, and so far into each.
 _LINES_TO_RECOGNISE, _LINE_CHARACTERS = 60, 30 * MAX_SIDE
-_LINES_OF_WEIGHTS = 20
 #: Under these headings, 0 and 1 are the labels of jigsaw pieces.
 _EDGES = {"top", "right", "bottom", "left"}, {"north", "east", "south", "west"}
 _CLUE_HEADING = re.compile(r"^[ \t]*+(rows|columns)[ \t:]*+\n\s*+(?=\d)", re.MULTILINE)
@@ -45,35 +45,16 @@ def _board(source: Source, block: Block, lit: str | None) -> Berlekamp:
         if stray := next((cell for cell in cells if cell not in SYMBOLS), None):
             known = "0 and 1, # and ., x and o, + and -, or 1 and -1"
             if is_integer(stray):
-                known += ", without weights"
+                known += "; --format weights reads the numbers as weights"
+            elif weights.NUMBER.fullmatch(stray):
+                known += f"; {SCALE_ADVICE}"
             raise source.error(f"{stray[:20]!r} is no bulb; a board is written in {known}", number)
         if alphabet_of(symbols := symbols | set(cells)) is None:
             mixed = " ".join(sorted(symbols))
             raise source.error(f"a board has one symbol for lit and one for dark: {mixed}", number)
-    if block.size and block.size.shape != (len(block.rows), len(block.rows[0][1])):
-        line, (height, width) = block.size
-        found = f"{len(block.rows)} rows of {len(block.rows[0][1])}"
-        raise source.error(f"it announces {height} rows of {width}, but has {found}", line)
-    if block.gap is not None and not block.size:
-        advice = "read as one board; a line HEIGHTxWIDTH or a title would start another"
-        source.doubt(f"the rows around the gap above line {block.gap} are {advice}")
-    if block.indexed:
-        source.note("took the first line and column for headings")
-    if block.trailer:
-        source.note(f"ignored the text from line {block.trailer[0][0]} on")
+    block.check_layout(source)
     on = lit_symbol(symbols, lit, source)
-    try:
-        board = [[int(cell == on) for cell in cells] for _, cells in block.rows]
-        return Berlekamp(board, block.presses.value if block.presses else None)
-    except InputError as error:
-        raise source.error(error.cause, _line_of(block, error)) from None
-
-
-def _line_of(block: Block, error: InputError) -> int:
-    if error.field == ("presses",) and block.presses:
-        return block.presses.line
-    row = error.field[-1]
-    return block.rows[row if isinstance(row, int) else 0][0]
+    return block.puzzle(source, board=[[int(cell == on) for cell in row] for _, row in block.rows])
 
 
 def _recognises(source: Source) -> bool:
@@ -83,7 +64,7 @@ def _recognises(source: Source) -> bool:
     text = source.head.text.lower()
     if len(set(_CLUE_HEADING.findall(text))) == 2 or _CLUE_DIVIDER.search(text):
         return False
-    if _has_weights(source):
+    if weights.has_weights(source):
         return True
     head = list(islice(source.head.each_line(), _LINES_TO_RECOGNISE))
     if any(edges <= set(fields(text[:200].lower())) for _, text in head for edges in _EDGES):
@@ -108,43 +89,13 @@ def _recognises(source: Source) -> bool:
     return size is None or (bool(blocks[0].rows) and len(rows[0]) in size.shape)
 
 
-def _signed_matrix(source: Source) -> list[list[str]]:
-    """The first rows, if they are whole numbers, equally many, and some negative."""
-    lines = (
-        text[:_LINE_CHARACTERS] for _, text in islice(source.head.each_line(), _LINES_OF_WEIGHTS)
-    )
-    rows = [words for text in lines if (words := fields(COMMENT.sub("", text)))]
-    rows = [row for row in rows if all(map(is_integer, row))]
-    if len(rows) > 1 and len(rows[0]) <= 2 < len(rows[1]) != 4:  # a size
-        del rows[0]
-    is_matrix = len(rows) > 1 and len(set(map(len, rows))) == 1
-    return rows if is_matrix and any(int(word) < 0 for row in rows for word in row) else []
-
-
-def _has_weights(source: Source) -> bool:
-    """Whether it is a matrix of signed integers, as in a Bell inequality."""
-    if not (rows := _signed_matrix(source)):
-        return False
-    numbers = [int(word) for row in rows for word in row]
-    if len(rows[0]) in (4, 5):  # the edges of pieces, perhaps numbered, mostly have a mate
-        is_numbered = [row[0] for row in rows[:2]] in (["0", "1"], ["1", "2"])
-        has_unseen_mates = len(rows[0]) == 4 and len(source.head.lines) > _LINES_OF_WEIGHTS
-        if source.extension in (".pieces", ".puz") or is_numbered or has_unseen_mates:
-            return False
-        lonely = sum(-number not in numbers for number in numbers)
-        has_rim = numbers.count(0) >= len(rows) or len({n for n in numbers if n < 0}) == 1
-        if len(rows[0]) == 4 and (2 * lonely <= len(numbers) or has_rim):
-            return False
-    return sum(abs(number) > 1 for number in numbers) > 1
-
-
 def _recognises_csv(source: Source) -> bool:
     return source.extension == ".csv" and _recognises(source)
 
 
 def _claim(source: Source) -> Claim:
     has_presses = any(PRESSES.fullmatch(text.lower()) for _, text in source.head.lines)
-    return Claim.SURE if has_presses or _has_weights(source) else Claim.FAIR
+    return Claim.SURE if has_presses or weights.has_weights(source) else Claim.FAIR
 
 
 def _likeness(source: Source) -> float:
@@ -152,7 +103,7 @@ def _likeness(source: Source) -> float:
     lines = (text[:MAX_SIDE] for _, text in islice(source.head.each_line(), _LINES_TO_RECOGNISE))
     rows = [cells for _, text in bare_rows(source, enumerate(lines)) if (cells := cells_of(text))]
     like = sum(3 * sum(cell in SYMBOLS for cell in cells) >= 2 * len(cells) > 2 for cells in rows)
-    return max(like / max(1, len(rows)), 0.5 if _signed_matrix(source) else 0)
+    return max(like / max(1, len(rows)), weights.likeness(source))
 
 
 def _reject_wrapped_rows(source: Source) -> None:
@@ -162,11 +113,12 @@ def _reject_wrapped_rows(source: Source) -> None:
 
 
 def _read(source: Source, lit: str | None = None) -> list[Berlekamp]:
-    if _has_weights(source):
-        raise source.error("its numbers are weights, which are not supported; a bulb is 1 or -1")
     if source.banner_lines:
         source.note(f"took lines 1 to {source.banner_lines} for a banner")
     _reject_wrapped_rows(source.head)  # before any fault that they would cause
+    if weights.has_weights(source):
+        _reject_wrapped_rows(source)
+        return weights.read(source, lit)
     blocks = blocks_of(source, source.each_line())
     _reject_wrapped_rows(source)
     if (announced := blocks[0].announced) and announced.value != len(blocks):
@@ -176,12 +128,17 @@ def _read(source: Source, lit: str | None = None) -> list[Berlekamp]:
 
 
 def _write(puzzles: Sequence[Berlekamp], separator: str = "") -> str:
+    if len({puzzle.weights is None for puzzle in puzzles}) > 1:
+        raise InputError("a text file holds boards with weights or without; JSON holds both")
     boards = []
     for puzzle in puzzles:
         lines = [] if puzzle.presses is None else [f"presses {puzzle.presses}"]
         if len(puzzles) > 1:
             lines.append(f"{puzzle.height}x{puzzle.width}")
-        lines += map(separator.join, format_board(puzzle.board))
+        if puzzle.weights is None:
+            lines += map(separator.join, format_board(puzzle.board))
+        else:
+            lines.append(weights.text_of(puzzle, separator or " ", titled=bool(lines)))
         boards.append("\n".join(lines) + "\n")
     return "\n".join(boards)
 

@@ -1,4 +1,4 @@
-"""NumPy's `.npy` files: a matrix of 0 and 1 or of ±1, or a stack of such matrices."""
+"""NumPy's `.npy` files: a matrix of 0 and 1, of ±1 or of weights, or a stack of such matrices."""
 
 import io
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from typing import Any
 
 from clausework.errors import InputError
 from clausework.puzzles.berlekamp import Berlekamp
-from clausework.puzzles.berlekamp.formats.symbols import alphabet_of, lit_symbol
+from clausework.puzzles.berlekamp.formats.symbols import alphabet_of, announce_weights, lit_symbol
 from clausework.puzzles.files.known_formats import Format, register
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.validation import side
@@ -31,13 +31,17 @@ def _array(source: Source) -> Any:
     return array
 
 
-def _read(source: Source, lit: str | None = None) -> list[Berlekamp]:
+def _symbols(array: Any) -> list[str]:
     import numpy as np
 
+    return [f"{value + 0.0:.17g}" for value in np.unique(array)[:4].tolist()]
+
+
+def _read(source: Source, lit: str | None = None) -> list[Berlekamp]:
     array = _array(source)
-    symbols = [f"{value + 0.0:.17g}" for value in np.unique(array)[:4].tolist()]
-    if alphabet_of(symbols) is None:
-        raise source.error(f"a board holds 0 and 1, or 1 and -1, not {', '.join(symbols)}")
+    if alphabet_of(symbols := _symbols(array)) is None:
+        announce_weights(lit, source)
+        return [Berlekamp(weights=each) for each in array.reshape(-1, *array.shape[-2:]).tolist()]
     bulbs = array == int(lit_symbol(symbols, lit, source)) if symbols else array
     return [Berlekamp(board) for board in bulbs.reshape(-1, *array.shape[-2:]).tolist()]
 
@@ -47,7 +51,12 @@ def _write(puzzles: Sequence[Berlekamp]) -> bytes:
 
     if any(puzzle.presses is not None or puzzle.shape != puzzles[0].shape for puzzle in puzzles):
         raise InputError("an .npy file holds boards of one size, and no number of presses")
-    boards = np.array([puzzle.board for puzzle in puzzles], np.uint8)
+    if all(puzzle.weights is None for puzzle in puzzles):
+        boards = np.array([puzzle.board for puzzle in puzzles], np.uint8)
+    else:
+        boards = np.array([puzzle.entries for puzzle in puzzles], np.int64)
+        if alphabet_of(_symbols(boards)) or any(puzzle.weights is None for puzzle in puzzles):
+            raise InputError("an .npy file cannot tell these weights from plain bulbs; use JSON")
     file = io.BytesIO()
     np.save(file, boards[0] if len(puzzles) == 1 else boards)
     return file.getvalue()

@@ -47,3 +47,9 @@ def lit_symbol(symbols: Collection[str], lit: str | None, source: Source) -> str
         if _SIGNS.get(symbol, symbol) == wanted:
             return symbol
     raise InputError(f"lit is {lit!r}, but the board is written in {' and '.join(pairs[0])}")
+
+
+def announce_weights(lit: str | None, source: Source) -> None:
+    if lit is not None and _SIGNS.get(lit.lower(), lit) != "-1":
+        raise InputError(f"lit is {lit!r}, but the numbers are weights, and a negative one is lit")
+    source.note("its numbers are weights, and a negative one is lit")

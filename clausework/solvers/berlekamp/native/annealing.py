@@ -5,6 +5,7 @@ over the other side. Where a move would exceed the budget, it also releases a pr
 """
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +17,11 @@ from clausework.solvers.berlekamp.native.problem import Problem
 from clausework.solvers.kernels import borrowing, helper, inlined
 from clausework.worker.run import load
 
-#: Temperatures, in units of (m n)^(1/4), from where a random board starts to freeze.
+#: Temperatures, in typical weights times (m n)^(1/4), from where a random board starts to freeze.
 _HOT, _COLD = 0.36, 0.08
 _GUESSES_PER_ROUND, _MOST_GUESSES = 24, 192
 _POLISHING_STEPS = 1 << 28
+_HEAVIEST_LINE, _OUTLIER = 30_000, 16
 
 
 class _State(NamedTuple):
@@ -36,9 +38,21 @@ class _State(NamedTuple):
     place: Any
 
 
-def _start(problem: Problem) -> _State:
-    m, n, signs = problem.m, problem.n, problem.signs
-    lines = np.zeros((m + n, problem.matrix.signs.shape[1]), np.int16)
+def _rounded(problem: Problem) -> Any:
+    """Weights are scaled down until any line's sum fits 16 bits. A guess need not be exact."""
+    if not problem.is_weighted:
+        return problem.signs
+    # A few outliers are cut short, or they would round all the others away.
+    sizes = np.abs(problem.signs[problem.signs != 0])
+    most = _OUTLIER * np.sort(sizes)[len(sizes) * 49 // 50] if len(sizes) else 0
+    signs = problem.signs.clip(-most, most)
+    heaviest = max(np.abs(signs).sum(axis).max() for axis in (0, 1))
+    return np.rint(signs / max(1, heaviest / _HEAVIEST_LINE)).astype(np.int16)
+
+
+def _start(signs: Any) -> _State:
+    m, n = signs.shape
+    lines = np.zeros((m + n, -(-max(m, n) // LANES) * LANES), np.int16)
     lines[:m, :n], lines[m:, :m] = signs, signs.T
     fields = np.concatenate([signs.sum(1), signs.sum(0), np.zeros(LANES)]).astype(np.int16)
     return _State(lines, np.ones(m + n, np.int16), fields, np.arange(m + n), np.arange(m + n))
@@ -112,7 +126,10 @@ class Annealer:
     """Anneals again and again, each time from where it last ended."""
 
     def __init__(self, problem: Problem, seed: int) -> None:
-        self.problem, self._state = problem, _start(problem)
+        signs = _rounded(problem)
+        self.problem, self._state = problem, _start(signs)
+        typical = math.sqrt(np.square(signs, dtype=float).mean()) if problem.is_weighted else 1
+        self._unit = typical * math.sqrt(math.sqrt(signs.size))
         self._rng = np.random.default_rng(seed)
         self._noise = self._rng.exponential(size=4096)
 
@@ -121,7 +138,7 @@ class Annealer:
         problem, best = self.problem, np.zeros(self.problem.m, np.uint8)
         # A slack budget is left out: it would only stand between a set and its complement.
         budget = problem.budget if problem.budget_binds else problem.m + problem.n
-        cooling = np.linspace(_HOT, _COLD, sweeps) * math.sqrt(math.sqrt(problem.m * problem.n))
+        cooling = np.linspace(_HOT, _COLD, sweeps) * self._unit
         seed = np.uint64(self._rng.integers(1 << 62))
         _anneal(
             self._state, problem.m, budget, np.append(cooling, [0] * 3), self._noise, seed, best
@@ -144,16 +161,21 @@ def polished(problem: Problem, row_set: Any) -> tuple[Any, int]:
     return row_set, int(excesses[best])
 
 
+@lru_cache(maxsize=1)
 def first_guess(problem: Problem, seed: int) -> tuple[Any, int]:
     """A row set and its excess, in a small part of the time that a proof will take.
 
     It stops early once a third of its anneals agree, as they soon do on a random board.
     """
     annealer, sweeps = Annealer(problem, seed), 4 * min(problem.m, 50)
-    most = min(_MOST_GUESSES, 1 << max(0, problem.m - 24)) if problem.m <= 100 else 1
+    # With weights they seldom agree, so their number must grow no faster than the tree.
+    doublings = (problem.m - 30) / 3 if problem.is_weighted else problem.m - 24
+    most = min(_MOST_GUESSES, int(2 ** max(0, doublings))) if problem.m <= 100 else 1
     guesses: list[Any] = []
     while len(guesses) < most:
-        guesses += [annealer.row_set(sweeps) for _ in range(min(most, _GUESSES_PER_ROUND))]
+        guesses += [
+            annealer.row_set(sweeps) for _ in range(min(most - len(guesses), _GUESSES_PER_ROUND))
+        ]
         excesses = problem.evaluate(np.array(guesses))
         if 3 * np.sum(excesses == excesses.max()) >= len(guesses) > 1:
             break

@@ -60,7 +60,8 @@ def _best_size(problem: Problem, excess: int) -> tuple[float, int]:
 
 
 def estimated_seconds(problem: Problem, excess: int) -> float:
-    return _best_size(problem, excess)[0] if 1 < problem.m <= enumeration.MAX_ROWS else np.inf
+    applies = 1 < problem.m <= enumeration.MAX_ROWS and not problem.is_weighted
+    return _best_size(problem, excess)[0] if applies else np.inf
 
 
 def _parts_without(index: int, cut: list[Any], problem: Problem, goal: Any, run: Run) -> Any:
@@ -84,7 +85,7 @@ def _parts_without(index: int, cut: list[Any], problem: Problem, goal: Any, run:
 
 
 def parts(problem: Problem, goal: Any, run: Run) -> Iterator[Iterator[Batch]]:
-    """A `Search`."""
+    """A `Search`, for plain boards."""
     if not 1 < problem.m <= enumeration.MAX_ROWS:
         yield from enumeration.parts(problem, goal, run)
         return

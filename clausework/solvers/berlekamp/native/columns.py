@@ -11,14 +11,14 @@ import numpy as np
 from clausework.solvers.berlekamp.native.vectors import load, store, subtract
 from clausework.solvers.kernels import borrowing, helper
 
-#: Rows of sums are padded with zeros to a multiple of this. A sum is at most 1000: an int16.
+#: Rows of sums are padded with zeros to a multiple of this.
 LANES = 16
 #: Beyond every excess, in either direction.
-UNREACHABLE = 1 << 40
+UNREACHABLE = 1 << 61
 
 
 class Matrix(NamedTuple):
-    #: int16, m rows, padded.
+    #: m rows, padded. Signs are int16, since a sum is at most 1000, and weights are int64.
     signs: Any
     #: The sums before any switch.
     sums: Any
@@ -34,13 +34,43 @@ class Scratch(NamedTuple):
 
     @classmethod
     def of(cls, matrix: Matrix) -> "Scratch":
-        histogram, curve = (np.zeros(size + 1, np.int64) for size in (len(matrix.signs), matrix.n))
-        return cls(np.zeros_like(matrix.sums), histogram, curve)
+        curve = np.zeros(matrix.n + 1, np.int64)
+        return cls(np.zeros_like(matrix.sums), histogram_for(matrix.signs), curve)
+
+
+def histogram_for(signs: Any) -> Any:
+    """Room for a counting sort. Weights get None, and numba compiles the kernels anew for that."""
+    return np.zeros(len(signs) + 1, np.int64) if signs.dtype == np.int16 else None
+
+
+@helper
+def _trace_by_comparing(sums: Any, curve: Any) -> None:
+    """The sums are put in order by Shell's sort, in the curve's own place."""
+    n, gap = len(curve) - 1, 1
+    curve[0] = 0
+    for column in range(n):
+        curve[column + 1] = sums[column]
+        curve[0] += sums[column]
+    while 9 * gap < n:
+        gap = 3 * gap + 1
+    while gap:
+        for last in range(gap + 1, n + 1):
+            own, place = curve[last], last
+            while place > gap and curve[place - gap] > own:
+                curve[place] = curve[place - gap]
+                place -= gap
+            curve[place] = own
+        gap //= 3
+    for column in range(n):
+        curve[column + 1] = curve[column] - 2 * curve[column + 1]
 
 
 @helper
 def trace_curve(sums: Any, rows: int, histogram: Any, curve: Any) -> None:
     """Fill `curve` from the sums of that many rows, which a counting sort puts in order."""
+    if histogram is None:
+        _trace_by_comparing(sums, curve)
+        return
     n, excess = len(curve) - 1, 0
     for level in range(rows + 1):
         histogram[level] = 0
@@ -89,16 +119,17 @@ def tally(
     matrix: Matrix, row_sets: Any, scratch: Scratch, excess: int, worth: Any, choices: Any
 ) -> None:
     """Count the ways to that excess: `choices[t, c]` of them press any c of t tied columns."""
-    curve, histogram = scratch.curve, scratch.histogram
+    curve, n = scratch.curve, matrix.n
     for index in range(len(row_sets)):
         pressed = _trace_row_set(matrix, row_sets[index], scratch)
-        level = sure = 0
-        for columns in range(matrix.n + 1):
-            while sure + histogram[level] < columns:
-                sure += histogram[level]
-                level += 1
+        sure = end = 0  # tied columns are a straight stretch of the curve
+        for columns in range(n + 1):
             if curve[columns] == excess:
-                choices[histogram[level], columns - sure] += worth[pressed + columns]
+                while end < max(columns, 1):
+                    sure, slope = end, curve[end + 1] - curve[end]
+                    while end < n and curve[end + 1] - curve[end] == slope:
+                        end += 1
+                choices[end - sure, columns - sure] += worth[pressed + columns]
 
 
 @borrowing

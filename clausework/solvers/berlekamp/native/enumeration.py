@@ -2,10 +2,10 @@
 
 The first 7 rows have a table of their 128 sums w, a lane each. The other rows follow a Gray code
 and have the sums v. As |v + w| = 2 max(w, -v) + v - w, and v and w add up separately, a column
-costs one maximum and one addition, on bytes.
+costs one maximum and one addition, on bytes. Weights need the wider kernel in `weighted`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations, islice
 from math import comb
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ import numpy as np
 from clausework.errors import Unsupported
 from clausework.puzzles.berlekamp import Berlekamp
 from clausework.solvers.berlekamp.native import vectors as vec
+from clausework.solvers.berlekamp.native import weighted
 from clausework.solvers.berlekamp.native.columns import LANES, UNREACHABLE
 from clausework.solvers.berlekamp.native.problem import Batch, Problem
 from clausework.solvers.kernels import borrowing, inlined, popcount, trailing_zeros
@@ -30,6 +31,7 @@ _COLUMN_STEPS_PER_PART = 1 << 23
 _ROUND, _BATCH = 32, 1 << 15
 #: Rough costs in nanoseconds, for choosing a method.
 _NS_PER_SET_AND_COLUMN, _NS_PER_LISTED_SET, _NS_PER_LISTED_COLUMN = 0.012, 300, 4
+_COST_OF_WEIGHTS = 5
 
 
 class _Table(NamedTuple):
@@ -167,13 +169,21 @@ def _scratch_for(table: _Table) -> _Scratch:
     return _Scratch(sums, floors, rests, words, np.empty(_SETS, np.uint16))
 
 
-def _gray_part(table: _Table, step: int, end: int, goal: Any) -> Iterator[Batch]:
-    m, scratch, found = len(table.signs), _scratch_for(table), np.empty(_BATCH, "<i8")
+def _scanner(table: _Table) -> Callable[..., tuple[int, int]]:
+    scratch = _scratch_for(table)
+    return lambda step, end, goal, least, found: _scan(
+        table, step, end, goal, least, scratch, found
+    )
+
+
+def _gray_part(table: _Table | weighted.Table, step: int, end: int, goal: Any) -> Iterator[Batch]:
+    m, found = len(table.signs), np.empty(_BATCH, "<i8")
+    scan = _scanner(table) if isinstance(table, _Table) else weighted.scanner(table)
     # The lanes of a step press up to `table.rows` more rows than the step itself.
     reach = np.arange(m - table.rows + 1) + np.arange(table.rows + 1)[:, None]
     while (start := step) < end:
         now = goal.copy()
-        step, count = _scan(table, step, end, now, now[reach].min(0), scratch, found)
+        step, count = scan(step, end, now, now[reach].min(0), found)
         flags = np.unpackbits(found[:count].view(np.uint8).reshape(-1, 8), 1, m, "little")
         yield Batch(flags, (step - start) << table.rows)
 
@@ -192,21 +202,22 @@ def _seconds_listing(m: int, n: int, budget: int) -> float:
     return sets * (_NS_PER_LISTED_SET + _NS_PER_LISTED_COLUMN * n) * 1e-9
 
 
-def _seconds_scanning(m: int, n: int) -> float:
-    return (
-        2.0 ** (m - 1) * max(n, LANES) * _NS_PER_SET_AND_COLUMN * 1e-9 if m <= MAX_ROWS else np.inf
-    )
+def _seconds_scanning(problem: Problem) -> float:
+    if problem.m > MAX_ROWS:
+        return np.inf
+    seconds = 2.0 ** (problem.m - 1) * max(problem.n, LANES) * _NS_PER_SET_AND_COLUMN * 1e-9
+    return seconds * (_COST_OF_WEIGHTS if problem.is_weighted else 1)
 
 
 def estimated_seconds(problem: Problem) -> float:
     m, n = problem.m, problem.n
-    return min(_seconds_listing(m, n, problem.budget), _seconds_scanning(m, n))
+    return min(_seconds_listing(m, n, problem.budget), _seconds_scanning(problem))
 
 
 def parts(problem: Problem, goal: Any, run: Run) -> Iterator[Iterator[Batch]]:
     """The enumeration, as a `Search`."""
     m, n = problem.m, problem.n
-    if _seconds_listing(m, n, problem.budget) < 10 * _seconds_scanning(m, n):
+    if _seconds_listing(m, n, problem.budget) < 10 * _seconds_scanning(problem):
         for size in range(problem.budget + 1):
             subsets = combinations(range(m), size)
             while chosen := list(islice(subsets, _BATCH)):
@@ -214,7 +225,11 @@ def parts(problem: Problem, goal: Any, run: Run) -> Iterator[Iterator[Batch]]:
         return
     if m > MAX_ROWS:
         raise Unsupported(f"enumeration takes a shorter side of at most {MAX_ROWS}, not {m}")
-    table = _table_of(problem, min(TABLE_ROWS, m - 1))
+    table = (
+        weighted.table_of(problem)
+        if problem.is_weighted
+        else _table_of(problem, min(TABLE_ROWS, m - 1))
+    )
     steps, length = 1 << (m - 1 - table.rows), _COLUMN_STEPS_PER_PART // max(n, LANES)
     for start in range(0, steps, length):
         yield _gray_part(table, start, min(steps, start + length), goal)

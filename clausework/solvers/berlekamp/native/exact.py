@@ -62,7 +62,7 @@ class Solver:
         run.learn(lower_bound=self.problem.lit(self.bound))
 
     def boards(self, row_set: Any) -> Iterator[BerlekampSolution]:
-        return self.landscape.completions(self.problem.with_weights(row_set))
+        return self.landscape.completions(self.problem.with_sums(row_set))
 
     def offer(self, row_set: Any, excess: int) -> bool:
         """Whether the row set is better than the best one, which it then becomes."""
@@ -74,7 +74,8 @@ class Solver:
     def solutions(self, search: Search) -> Iterator[BerlekampSolution]:
         """Every optimal board. Without a limit, a second pass lists those after the first."""
         limit = self.run.request.limit
-        few = limit is not None and limit <= _MOST_KEPT
+        # Where the board has components, different row sets may give the same one.
+        few = limit is not None and limit <= (_MOST_KEPT if self.landscape.is_connected else 1)
         for row_set in self._optimal_row_sets(search, limit if limit and few else 1):
             yield from self.boards(row_set)
         if not few:
@@ -100,10 +101,12 @@ class Solver:
         self.run.learn(lower_bound=self.problem.lit(self.excess))
         return kept
 
-    def count(self, search: Search) -> int:
+    def count(self, search: Search) -> int | None:
         """The optimal boards or switch sets, in one pass and without listing them."""
         request, total = self.run.request, 0
         worth, goal = self.landscape.worth(request.convention), self.problem.goal(self.excess)
+        if worth is None:
+            return None
         with closing(reaching(self.problem, search, goal, self.run)) as finds:
             for row_sets, excess in finds:
                 if self.offer(row_sets[0], excess):

@@ -45,9 +45,17 @@ def plan(problem: Problem, seed: int, patience: float, all_ties: bool = False) -
     excess = first_guess(problem, seed)[1] + (0 if all_ties else problem.step)
     seconds = branching.estimated_seconds(problem, excess, min(patience, best.seconds))
     best = min(best, Plan(seconds if seconds <= patience else math.inf, "rotations"))
+    if best.seconds > 10 * _NEGLIGIBLE_SECONDS and _has_heavy_rows(problem):
+        seconds = branching.estimated_suffix_seconds(problem, excess, min(patience, best.seconds))
+        best = min(best, Plan(seconds if seconds <= patience else math.inf, "suffix-optima"))
     if best.seconds < _NEGLIGIBLE_SECONDS or all_ties or problem.budget_binds:
         return best
     return min(best, Plan(blocks.estimated_seconds(problem, excess), "blocks"))
+
+
+def _has_heavy_rows(problem: Problem) -> bool:
+    """One of those alone exceeds its portion by so much that the next rows all meet theirs."""
+    return bool(problem.portions.max() > 2 * problem.portions.min())
 
 
 def least_lit(problem: Problem, run: Run, patience: float = _A_YEAR) -> int | None:

@@ -23,7 +23,7 @@ _ANNEALED_BUDGETS, _SWEEPS = 32, 200
 
 def _records(problem: Problem, row_sets: Any) -> Any:
     """The best excess of these row sets, or of their complements, for each number of switches."""
-    by_size = np.full(problem.m + problem.n + 1, -problem.m * problem.n)
+    by_size = np.full(problem.m + problem.n + 1, -problem.total)
     columns.raise_records(problem.matrix, row_sets, Scratch.of(problem.matrix), by_size)
     return np.maximum(by_size, by_size[::-1])
 
@@ -43,7 +43,7 @@ def _in_one_pass(problem: Problem, by_size: Any, run: Run) -> list[int]:
     rows, goal = np.arange(problem.m + 1), problem.goal(-UNREACHABLE)
 
     def raise_goal() -> None:
-        excesses = problem.m * problem.n - 2 * np.array(_lit(problem, by_size))
+        excesses = problem.total - 2 * np.array(_lit(problem, by_size))
         goal[:] = np.minimum(excesses[:-1], excesses[1:])[np.minimum(rows, rows[::-1])] + 2
 
     def records(part: Iterator[Batch]) -> Iterator[Any]:
@@ -86,7 +86,7 @@ def _one_by_one(problem: Problem, found: list[int], run: Run) -> list[int]:
 
 def profile(puzzle: Berlekamp, run: Run) -> list[int]:
     """For k = 0, 1, ... m + n + 1; the puzzle's own presses must be free."""
-    problem = Problem.of(puzzle)
+    problem = Problem.of(puzzle, keep_empty_lines=True)
     by_size = _guessed_records(problem, run.request.seed)
     _report(run, [], _lit(problem, by_size))
     if problem.m <= MAX_ROWS_IN_ONE_PASS:

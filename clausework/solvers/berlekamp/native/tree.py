@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clausework.solvers.berlekamp.native import vectors as vec
-from clausework.solvers.berlekamp.native.columns import LANES, trace_curve
+from clausework.solvers.berlekamp.native.columns import LANES, histogram_for, trace_curve
 from clausework.solvers.kernels import borrowing, helper, trailing_zeros
 
 #: The nodes of a batch are the bits of a word.
@@ -38,14 +38,14 @@ class Tree(NamedTuple):
 
 def plant(rows: Any, n: int, budget: int, batch: int, levels: int) -> Tree:
     """A tree with its root in slot 0."""
-    signs = vec.aligned(rows.shape, np.int16)
+    signs = vec.aligned(rows.shape, rows.dtype)
     signs[:] = rows
     slots = 2 * batch * levels
-    sums = vec.aligned((slots, signs.shape[1]), np.int16)
-    origin, pressed, filled, expanded, histogram, curve = (
-        np.zeros(size, np.int64) for size in (slots, slots, levels, levels, len(signs) + 1, n + 1)
+    sums = vec.aligned((slots, signs.shape[1]), rows.dtype)
+    origin, pressed, filled, expanded, curve = (
+        np.zeros(size, np.int64) for size in (slots, slots, levels, levels, n + 1)
     )
-    filled[0] = 1
+    filled[0], histogram = 1, histogram_for(signs)
     return Tree(signs, batch, budget, sums, origin, pressed, filled, expanded, histogram, curve)
 
 
@@ -60,15 +60,14 @@ def expand(tree: Tree, depth: int, first: int, last: int, target: int, need: Any
     least_alone, least_pressed, alone, pressed = need[depth, 0], need[depth, 1], 0, 0
     # Testing all before writing any keeps a load from waiting for the address of a store.
     for parent in range(last - 1, first - 1, -1):
-        # A lane adds up at most 63 sums of at most 1000, so 16 bits hold it.
-        plus = minus = vec.repeat(np.uint16(0), LANES)
+        plus = minus = vec.zeros(sums, LANES)  # `Problem.narrow` has a type that holds these
         for at in range(0, padded, LANES):
             old = vec.load(sums, parent * padded + at, LANES)
             line = vec.load(signs, depth * padded + at, LANES)
             plus = vec.add(plus, vec.absolute(vec.add(old, line)))
             minus = vec.add(minus, vec.absolute(vec.subtract(old, line)))
-        alone = 2 * alone + (vec.total(vec.convert(plus, np.uint32)) >= least_alone)
-        pressed = 2 * pressed + (vec.total(vec.convert(minus, np.uint32)) >= least_pressed)
+        alone = 2 * alone + (vec.wide_total(plus) >= least_alone)
+        pressed = 2 * pressed + (vec.wide_total(minus) >= least_pressed)
     for switch in range(2):
         living = pressed if switch else alone
         while living:

@@ -86,6 +86,13 @@ def repeat(typing_context: Any, element: Any, lanes: Any) -> Any:
     return vector(element, lanes), _code(emit)
 
 
+@intrinsic(prefer_literal=True)
+def zeros(typing_context: Any, array: Any, lanes: Any) -> Any:
+    """Lanes in which to add up the magnitudes of an array's elements."""
+    vector = Vector(types.Integer.from_bitwidth(array.dtype.bitwidth, False), lanes.literal_value)
+    return vector(array, lanes), _code(lambda context, builder, *_: vector.llvm(None))
+
+
 @intrinsic
 def add(typing_context: Any, left: Any, right: Any) -> Any:
     return left(left, left), _code(lambda context, builder, a, b: builder.add(a, b))
@@ -160,6 +167,18 @@ def _reduction(operation: str, vector: Vector) -> Any:
 def total(typing_context: Any, vector: Any) -> Any:
     """The sum of the lanes, which must fit in one of them."""
     return _reduction("add", vector)
+
+
+@intrinsic
+def wide_total(typing_context: Any, vector: Any) -> Any:
+    """The sum of unsigned lanes, which must fit in one of them or in 32 bits."""
+    wide = Vector(max(vector.element, types.uint32), vector.lanes)
+    _, reduce = _reduction("add", wide)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return reduce(context, builder, signature, [builder.zext(arguments[0], wide.llvm)])
+
+    return types.int64(vector), generate
 
 
 @intrinsic
