@@ -1,6 +1,8 @@
 """Time the Berlekamp solvers against their baselines. Each part compares within one run.
 
 python benchmarks/berlekamp.py random [--kmn PATH]   kmn-programming and plain branch and bound
+python benchmarks/berlekamp.py weights [--kmn PATH]  weighted boards against plain ones, and against
+    [--matrix FILE...]                               kmn-programming, also on its own matrices
 python benchmarks/berlekamp.py paley                 plain branch and bound on Paley 32
 python benchmarks/berlekamp.py threads               two threads against one
 python benchmarks/berlekamp.py reach [METHOD...]     the largest random n x n proved in the limit
@@ -52,6 +54,7 @@ PRESSES_RACES = [
     (20, 20, "sat/prefix-bounds", "sat/per-bulb"),
     (16, 7, "sat/prefix-bounds", "sat/per-bulb"),
 ]
+WEIGHTED_BOARDS = 20
 
 
 def ours(puzzle, method="auto", **settings):
@@ -74,12 +77,12 @@ def kmn(puzzle, program):
     """With its defaults, on one thread. Its time includes a few milliseconds of start-up."""
     with tempfile.TemporaryDirectory() as folder:
         matrix = Path(folder, "matrix.txt")
-        rows = (" ".join(str(1 - 2 * bulb) for bulb in row) for row in puzzle.board)
+        rows = (" ".join(map(str, row)) for row in puzzle.entries)
         matrix.write_text("\n".join(rows) + "\n")
         start = time.perf_counter()
         printed = subprocess.check_output([program, matrix, "--silent"], text=True)
         seconds = time.perf_counter() - start
-    return (puzzle.height * puzzle.width - int(printed.split()[-1])) // 2, seconds
+    return (puzzle.total - int(printed.split()[-1])) // 2, seconds
 
 
 def race(puzzles, solvers, repeats):
@@ -107,6 +110,29 @@ def random_boards(arguments):
     sizes = range(36, 47, 2)
     puzzles = {f"random {n}": clausework.generate("berlekamp", n, arguments.seed) for n in sizes}
     race(puzzles, solvers, arguments.repeats)
+
+
+def weights(arguments):
+    """Boards of one size differ tenfold in their times, so the first part takes many."""
+    print(f"{'52x52, seed':<16}{'plain':>12}{'weights':>12}")
+    rows = []
+    for seed in range(arguments.seed, arguments.seed + WEIGHTED_BOARDS):
+        boards = (clausework.generate("berlekamp", 52, seed, weights=most) for most in (0, 100))
+        rows.append([ours(board)[1] for board in boards])
+        print(f"{seed:<16}", *(f"{seconds:>11.3f}" for seconds in rows[-1]), flush=True)
+    for name, summary in (("total", sum), ("geometric mean", statistics.geometric_mean)):
+        without, weighted = map(summary, zip(*rows, strict=True))
+        print(f"{name:<16} {without:>11.3f} {weighted:>11.3f}   ratio {weighted / without:.2f}")
+    if not arguments.kmn:
+        return
+    solvers = {"auto": ours, "kmn": partial(kmn, program=arguments.kmn)}
+    generate = partial(clausework.generate, "berlekamp", seed=arguments.seed, weights=100)
+    race({f"random {n}": generate(n) for n in range(36, 45, 2)}, solvers, arguments.repeats)
+    with tempfile.TemporaryDirectory() as folder:
+        sample = Path(folder, "sample 7")  # Fishburn and Reeds' matrix of order 42
+        subprocess.run([arguments.kmn, "sample", "7", "--output", sample], check=True)
+        for path in [*arguments.matrix, sample]:
+            race({path.name: clausework.read(path, format="weights")}, solvers, arguments.repeats)
 
 
 def paley(arguments):
@@ -214,7 +240,7 @@ def radius(arguments):
 
 PARTS = {
     "random": random_boards,
-    **{f.__name__: f for f in (paley, threads, reach, prefix, presses, large, radius)},
+    **{f.__name__: f for f in (weights, paley, threads, reach, prefix, presses, large, radius)},
 }
 
 
@@ -225,6 +251,7 @@ def main():
     parser.add_argument("part", choices=PARTS)
     parser.add_argument("methods", nargs="*", help="for reach; by default all")
     parser.add_argument("--kmn", help="the executable of istvanmarton/kmn-programming")
+    parser.add_argument("--matrix", nargs="+", type=Path, default=[], help="such as its Wmat44.txt")
     parser.add_argument("--released", help="for presses: a checkout of an earlier release")
     parser.add_argument("--seed", type=int, help="by default 1; for prefix and presses, fresh")
     parser.add_argument("--boards", type=int, default=3, help="for those two: how many of a size")

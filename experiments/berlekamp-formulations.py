@@ -1,6 +1,7 @@
 """Berlekamp formulations on random n x n boards: against n with presses free, and against k.
 
-With presses free every method fixes one switch. With a given k no encoding can.
+With presses free every method fixes one switch. With a given k no encoding can. On boards with
+weights, the encodings of a linear constraint take turns at bounding the objective.
 """
 
 import pandas as pd
@@ -31,14 +32,17 @@ FURTHER_ENGINES = [
     "sat/prefix-bounds/glucose42",
 ]
 TIMEOUT = 5
+#: With fewer, no difference between several methods can be significant.
+BOARDS = 9
 
 
 def study(this: Study) -> None:
-    n = this.pick(16, 4)
-    methods = [*METHODS, *FURTHER_ENGINES]
-    seeds = range(this.pick(6, 1))
-    boards = {f"{n}x{n} #{seed}": clausework.generate("berlekamp", n, seed) for seed in seeds}
-    this.race(boards, methods, BASELINE)
+    this.race(boards(this, this.pick(14, 4)), [*METHODS, *FURTHER_ENGINES], BASELINE)
+
+    weighted = boards(this, this.pick(7, 2), weights=10)
+    runs = this.compare("linear", weighted, ["sat/per-bulb:linear=*"], timeout=TIMEOUT)
+    this.table("linear", tables.summary(runs))
+    this.table("ratios-linear", tables.ratios(runs, baseline="sat/per-bulb:linear=totalizer"))
 
     runs = against_n(this)
     this.table("against-n", tables.sweep(runs, "size"))
@@ -53,11 +57,17 @@ def study(this: Study) -> None:
     this.table("against-k", tables.sweep(runs, "presses"))
     this.plot("against-k", plots.scaling(runs, "presses"))
 
+    n = this.pick(16, 4)
     points = [{"size": n, "presses": k} for k in this.pick([2, 4, 7, 10, 13, 16, 24], [2])]
     runs = this.sweep("k-larger", "berlekamp", points, this.pick(3, 1), METHODS, timeout=TIMEOUT)
     this.table("against-k-larger", tables.sweep(runs, "presses"))
 
     this.explain(clausework.generate("berlekamp", n), [BASELINE, PREFIX_BOUNDS])
+
+
+def boards(this: Study, n: int, **options: int) -> dict[str, clausework.Berlekamp]:
+    seeds = range(this.pick(BOARDS, 1))
+    return {f"{n}x{n} #{s}": clausework.generate("berlekamp", n, s, **options) for s in seeds}
 
 
 def against_n(this: Study) -> pd.DataFrame:
