@@ -211,7 +211,7 @@ def _or_weights(pieces: Sequence[Edges]) -> str:
     shapes = {abs(label) for label in uses if label}
     unpaired = sum(abs(uses[shape] - uses[-shape]) for shape in shapes)
     are_weights = min(uses) < 0 and len(shapes) > 1 and unpaired > 2
-    return "; if the numbers are weights, those are not supported" if are_weights else ""
+    return "; if the numbers are weights, say --family berlekamp" if are_weights else ""
 
 
 def _piece(row: Row, order: Sequence[int]) -> Edges:
