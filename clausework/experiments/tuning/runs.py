@@ -274,9 +274,9 @@ class Runner:
             raise OutOfTime
         return result
 
-    def stop(self) -> None:
-        """Kill the runs that are under way. They leave no record."""
-        for future in [future for future in self._busy if future.done()]:
+    def stop(self, patience: float = 0) -> None:
+        """Kill the runs that are still under way after so many seconds. They leave no record."""
+        for future in wait(self._busy, patience).done:
             self._keep(future)
         for started in self._busy.values():
             started.worker.stop()

@@ -34,6 +34,8 @@ _SECONDS_PER_REPLAY = 0.2
 _SEARCH_SHARE, _FRUITLESS_SHARE = 0.6, 0.8
 #: Of the time that is then left, this share is for taking the changes out again.
 _WORTH_SHARE = 0.35
+#: Between two stages, runs get this share of the time to end by themselves.
+_PATIENCE_SHARE = 0.03
 #: At first, the search has time for so many runs that reach the ceiling.
 _RUNS_AT_THE_CEILING = 80
 _LOWEST_CEILING_SECONDS, _CEILING_GROWTH = 0.25, 3
@@ -191,10 +193,12 @@ class BareSearch(Search):
             stopped = self._descend(start, end - start, most_candidates)
         except OutOfTime:
             stopped = "budget"
-        self._runner.stop()
+        # Killing a run kills its worker, and a new one has to load every library again.
+        self._runner.stop(patience := _PATIENCE_SHARE * (end - start))
         if self.leader and self._leaders[-1].changes:
             self._runner.deadline = (now := time.monotonic()) + _WORTH_SHARE * (end - now)
             self._take_changes_out()
+            self._runner.stop(patience)
         return stopped
 
     def _descend(self, start: float, seconds: float, most_candidates: int | None) -> str:
