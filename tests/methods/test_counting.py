@@ -84,6 +84,9 @@ def test_switch_sets_when_only_the_smaller_of_two_is_kept(tmp_path):
     for name, puzzle in berlekamp.SMALL.items():
         for convention in puzzle.conventions:
             counted = run_here(puzzle, "sat/mine/ganak", "count", convention=convention)
+            if puzzle.weights is not None:  # the plug-in does not declare that it handles them
+                assert counted.status == "unsupported", name
+                continue
             assert counted.count == len(berlekamp.solutions(puzzle, convention)), name
 
 
