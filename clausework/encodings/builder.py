@@ -569,6 +569,7 @@ class Builder(StatedFormula):
         if weights is not None or not counts:
             Builder.require(self, relation(self.total(literals, weights), bound), None, name)
             return
+        before, follows_option = self._variables, name is None
         if name is None:
             name = by_default("cardinality", (), DEFAULT_CARDINALITY, BUILT_IN["amo"])
             is_clause = bound == {operator.le: len(literals) - 1, operator.ge: 1}.get(relation)
@@ -578,6 +579,8 @@ class Builder(StatedFormula):
             self._cardinality(literals, bound, name)
         if relation is not operator.le:
             self._cardinality([-x for x in literals], len(literals) - bound, name)
+        if not self._is_encoding:
+            self._note_auxiliaries(before, "linear", name, follows_option)
 
     def _cardinality(self, literals: list[int], bound: int, encoding: str) -> None:
         if bound == 1:

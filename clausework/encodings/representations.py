@@ -132,6 +132,13 @@ class Representations:
         """The representation that its call or the method names, or else `auto`."""
         return self._all[x.index].named or self._cnf.choices.of("integer", x.block)
 
+    def blocks_that_follow_options(self) -> set[str]:
+        return {own.integer.block for own in self._all if own.integer.block and not own.named}
+
+    def invented_names(self) -> set[str]:
+        """Of the integers that the builder made for sums and constants."""
+        return {own.integer.name for own in self._all if not own.integer.block} - {*self.by_name}
+
     def choice(self, x: Integer, wanted: str) -> str:
         """The representation on which a constraint works that is best on the `wanted` one."""
         if (named := self.prescribed(x)) != AUTO:

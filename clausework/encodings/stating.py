@@ -65,6 +65,17 @@ class _Waiting(NamedTuple):
     line: Line
 
 
+class Auxiliaries(NamedTuple):
+    """The variables that one constraint made."""
+
+    variables: range
+    kind: str
+    group: str
+    encoding: str
+    #: False if its call named the encoding.
+    follows_option: bool
+
+
 class StatedFormula(PartedFormula):
     """The public methods here serve the encodings of constraints, and engines."""
 
@@ -87,6 +98,7 @@ class StatedFormula(PartedFormula):
         self.record: list[Stated] = []
         #: How often each encoding was used, by kind, group or block, and name.
         self.chosen: Counter[tuple[str, str, str]] = Counter()
+        self.auxiliaries: list[Auxiliaries] = []
         #: The options that decided something, given or not: those that are worth a sweep.
         self.heeded: set[str] = set()
         #: The groups that have constraints, and whether each is redundant.
@@ -110,6 +122,7 @@ class StatedFormula(PartedFormula):
         reduced._forget_work()
         reduced.kept = [stated for stated in self.kept if stated.group not in groups]
         reduced.record = [stated for stated in self.record if stated.group not in groups]
+        reduced.auxiliaries = [made for made in self.auxiliaries if made.group not in groups]
         reduced.chosen, reduced.heeded = self.chosen.copy(), self.heeded.copy()
         reduced._stating_groups = {n: r for n, r in self._stating_groups.items() if n not in groups}
         self._hand_integers_to(reduced)
@@ -199,8 +212,14 @@ class StatedFormula(PartedFormula):
         constraint, named, group, _, _, _ = waiting
         if self.choices.whole and self.keep(constraint):
             return
+        before = self._variables
         if taken := self._write(constraint, named or self.choices.of(constraint.kind, group)):
             self.note(constraint.kind, group, taken, not named)
+            self._note_auxiliaries(before, constraint.kind, taken, not named)
+
+    def _note_auxiliaries(self, before: int, kind: str, name: str, follows_option: bool) -> None:
+        if made := range(before + 1, self._variables + 1):
+            self.auxiliaries.append(Auxiliaries(made, kind, self._group.name, name, follows_option))
 
     def _write(self, constraint: Constraint, name: str) -> str | None:
         """Gives the encoding that it took, if it needed one."""

@@ -18,8 +18,9 @@ import clausework
 from clausework import Berlekamp, CheckFailed, InputError, Interrupted, Nonogram, Unsupported
 from clausework.methods.names import resolve
 from clausework.puzzles.files import images
-from clausework.trust.explaining import attribution, explainer, records
-from clausework.trust.explaining.records import Record, Search
+from clausework.solvers.engines import lrat
+from clausework.trust.explaining import attribution, explainer
+from clausework.trust.explaining.searching import Record, Search
 from clausework.trust.naming import EXCLUSION
 from clausework.worker.run import Run
 from tests.support.running import cli, cli_json
@@ -50,7 +51,7 @@ def pigeons():
             cnf.extend(rows)
             cnf.extend([*row, -rows[0][0]] for row in rows[1:])
         with cnf.group("idle <b>$\\x$", redundant=True):
-            idle = cnf.block("idle[a]", range(9))
+            idle = cnf.block("<b>idle$\\x$[a]", range(9))
             cnf.extend([-a, b] for a, b in combinations(idle, 2))
             cnf.add([idle[0]])
         with cnf.group("each sits"):
@@ -97,7 +98,7 @@ def test_planted_groups_in_a_users_family(pigeons, engine, seed):
         "sits",
         "none shares (auxiliary)",
     }
-    assert found.variables["idle"] == 0
+    assert found.variables["<b>idle$\\x$"] == 0
     assert sum(found.variables.values()) == pytest.approx(1)
     assert list(found.heat.rows) == list(range(1, 9))
 
@@ -114,7 +115,7 @@ def test_a_dropped_group_is_gone_and_the_search_is_the_methods_own(pigeons):
     assert sum(sum(row[3:]) for row in whole.heat.cells[3:]) == pytest.approx(1)
     page = found._repr_html_()
     assert "data:image/png" in page
-    assert "idle &lt;b&gt;" in page
+    assert "&lt;b&gt;idle" in page
 
 
 @pytest.mark.parametrize("engine", ["cadical195", "cadical300"])
@@ -231,24 +232,27 @@ TRACE = (
 
 
 def test_a_trace_by_hand(monkeypatch):
-    monkeypatch.setattr(records, "_BLOCK_BYTES", 7)
+    monkeypatch.setattr(lrat, "_BLOCK_BYTES", 7)
     are_units = bytes([1, 0, 0, 0, 0, 0])
-    assert records.read_trace(io.BytesIO(TRACE), are_units) == (2, {4: 2, 5: 1}, [1, 2, 3, 4, 6])
-    assert records.read_trace(io.BytesIO(TRACE[:-3]), are_units) == (2, {4: 2, 5: 1}, None)
+    whole = lrat.read_trace(io.BytesIO(TRACE), are_units)
+    assert whole == (2, {4: 2, 5: 1}, {}, [0, 0, 2, 2, 1, 1], [1, 2, 3, 4, 6])
+    assert lrat.read_trace(io.BytesIO(TRACE[:-3]), are_units) == whole._replace(needed=None)
+    citing = TRACE.replace(b"10 -4 0 4 5 7", b"10 -4 0 4 8 7")
+    assert lrat.read_trace(io.BytesIO(citing), are_units).lemmas == {(-5, 4): 1}
 
 
 def test_a_long_trace_is_not_held_in_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "_BLOCK_BYTES", 10_000)
+    monkeypatch.setattr(lrat, "_BLOCK_BYTES", 10_000)
     with Record(tmp_path, 0).trace.open("w+b") as trace:
         trace.writelines(b"%d 1 2 0 %s%d 0\n" % (n, b"1 " * 500, n - 1) for n in range(3, 3000))
         trace.write(b"3000 0 2999 0\n")
         trace.seek(0)
         tracemalloc.start()
-        reading = records.read_trace(trace, bytes(2))
+        reading = lrat.read_trace(trace, bytes(2))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     assert reading.needed == [1, 2]
-    assert peak < 300_000
+    assert peak < 500_000  # of 3 MB
 
 
 @pytest.mark.parametrize(

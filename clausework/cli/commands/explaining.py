@@ -38,7 +38,7 @@ def explain(
     image: Image = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show which clause groups a refutation uses, and where the conflicts lie."""
+    """Show what a search learns, and which methods to try next."""
     from clausework.puzzles.files import images
 
     if image is not None:

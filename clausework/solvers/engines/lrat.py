@@ -1,8 +1,14 @@
-"""LRAT traces of PySAT's CaDiCaL: each learnt clause, with the clauses from which it follows."""
+"""LRAT traces of PySAT's CaDiCaL: each learnt clause, with the clauses from which it follows.
 
+A line is `NUMBER LITERAL... 0 HINT... 0`, or a deletion. A trace is read forwards for what was
+learnt, and backwards for what was needed. Only short clauses are held in memory.
+"""
+
+import io
 import os
 from array import array
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import IO, Any, NamedTuple
@@ -15,21 +21,15 @@ _TRACING = {"CADICAL_LRAT": "1", "CADICAL_BINARY": "0"}
 #: The options that would change the format of a trace.
 FORMAT_OPTIONS = ("binary", "externallrat", "frat", "idrup", "lidrup", "lrat", "veripb")
 
-
-class Derived(NamedTuple):
-    """Clauses are numbered from 1: the formula's in their order, then the derived ones."""
-
-    number: int
-    literals: list[int]
-    hints: list[int]
-
-
-class Deleted(NamedTuple):
-    numbers: list[int]
+_BLOCK_BYTES = 1 << 20
+#: A clause that follows from fewer, units aside, was simplified or resolved, and not learnt.
+_LEARNT_FROM = 3
+#: The learnt clauses of at most so many literals are kept.
+LONGEST_LEMMA = 8
 
 
 class Numbering:
-    """From CaDiCaL's numbers for clauses to those of `Derived`.
+    """From CaDiCaL's numbers for clauses to ours: from 1 the formula's, then the derived ones.
 
     CaDiCaL simplifies clauses as they arrive, so what it derives is numbered in among them.
     """
@@ -49,9 +49,14 @@ class Numbering:
             return self._clause_count + earlier + 1
         return number - earlier
 
+    @property
+    def derived(self) -> "array[int]":
+        """CaDiCaL's numbers of the derived clauses."""
+        return self._derived
+
 
 def tracing_solver(engine: str = TRACERS[0], trace: IO[bytes] | None = None) -> Any:
-    """A PySAT solver for `trace_of`. `steps` needs it to get all clauses before it solves.
+    """A PySAT solver that writes a trace. For `read_trace`, give it all clauses before it solves.
 
     It writes into `trace`, and closes that in the end, or else into a file without a name.
     """
@@ -112,19 +117,90 @@ def trace_of(solver: Any) -> IO[bytes]:
     return trace
 
 
-def steps(trace: Iterable[bytes], clause_count: int) -> Iterator[Derived | Deleted]:
-    """The steps up to the empty clause, for a formula of that many clauses."""
-    renumbered = Numbering(clause_count)
-    for line in trace:
-        if not line.endswith(b" 0\n"):  # the solver was killed as it wrote
-            return
-        first, *words, _ = line.split()
-        if words[0] == b"d":
-            yield Deleted(list(map(renumbered, words[1:])))
-            continue
-        number = renumbered.derive(first)
-        end = words.index(b"0")
-        hints = list(map(renumbered, words[end + 1 :]))
-        yield Derived(number, list(map(int, words[:end])), hints)
-        if end == 0:
-            return
+class Reading(NamedTuple):
+    learnt_clauses: int
+    #: How often each variable occurs in them.
+    occurrences: Counter[int]
+    #: How many learnt clauses were derived with each short one, and with each of the formula's.
+    lemmas: Counter[tuple[int, ...]]
+    uses: list[int]
+    #: The formula's clauses, from 1, on which the empty clause rests; None if it was not reached.
+    needed: list[int] | None
+
+
+class _Uses:
+    """How often each of CaDiCaL's numbers is a hint. NumPy counts a block of lines at a time."""
+
+    def __init__(self) -> None:
+        self._counts, self._waiting = array("q"), bytearray()
+
+    def add(self, hints: bytes) -> None:
+        self._waiting += hints
+        if len(self._waiting) > _BLOCK_BYTES:
+            self.counts(0)
+
+    def counts(self, highest: int) -> Any:
+        """By number, at least up to that one."""
+        import numpy as np
+
+        numbers = np.fromstring(bytes(self._waiting), np.int64, sep=" ")
+        self._waiting.clear()
+        missing = int(numbers.max(initial=highest)) + 1 - len(self._counts)
+        self._counts.frombytes(bytes(self._counts.itemsize * max(missing, 0)))
+        np.add.at(counts := np.frombuffer(self._counts, np.int64), numbers, 1)
+        return counts
+
+
+def read_trace(trace: IO[bytes], are_units: bytes) -> Reading:
+    """`are_units` has a byte for each clause that the solver was given."""
+    import numpy as np
+
+    numbering, is_unit = Numbering(len(are_units)), bytearray(b"\0" + are_units)
+    learnt_clauses, needed, uses = 0, None, _Uses()
+    literals: Counter[bytes] = Counter()
+    short: list[bytes] = []
+    for line in derivations(trace, numbering):
+        clause, _, hints = line.partition(b" 0 ")
+        number, *words = clause.split()
+        is_unit.append(len(words) == 1)
+        # Hints start with the units, so the last few say how many others there are.
+        last = hints.rsplit(None, _LEARNT_FROM + 1)[-_LEARNT_FROM - 1 : -1]
+        if not words:
+            needed = sorted(map(numbering, _cone(trace, trace.tell(), number)))
+        elif len(last) == _LEARNT_FROM and not is_unit[numbering(last[0])]:
+            learnt_clauses += 1
+            literals.update(words)
+            uses.add(hints)
+            if 1 < len(words) <= LONGEST_LEMMA:
+                short.append(clause)
+    occurrences: Counter[int] = Counter()
+    for word, count in literals.items():
+        occurrences[abs(int(word))] += count
+    counts = uses.counts(max([len(is_unit), *numbering.derived[-1:]]))
+    lemmas: Counter[tuple[int, ...]] = Counter()
+    for own_number, *lemma in (map(int, clause.split()) for clause in short):
+        if counts[own_number]:
+            lemmas[tuple(sorted(lemma))] += int(counts[own_number])
+    given = np.delete(counts, numbering.derived)[1 : len(are_units) + 1]
+    return Reading(learnt_clauses, occurrences, lemmas, given.tolist(), needed)
+
+
+def _cone(trace: IO[bytes], end: int, empty_clause: bytes) -> set[bytes]:
+    """Each derived clause gives way to its hints, until only the formula's own are left."""
+    needed = {empty_clause}
+    for line in _lines_backwards(trace, end):
+        number, _, rest = line.partition(b" ")
+        if number in needed and not rest.startswith(b"d"):
+            needed.remove(number)
+            needed.update(line.partition(b" 0 ")[2].split()[:-1])
+    return needed
+
+
+def _lines_backwards(trace: IO[bytes], end: int) -> Iterator[bytes]:
+    unfinished = b""
+    while end:
+        start = trace.seek(max(0, end - _BLOCK_BYTES), io.SEEK_SET)
+        unfinished, *lines = (trace.read(end - start) + unfinished).split(b"\n")
+        yield from reversed(lines)
+        end = start
+    yield unfinished

@@ -1,1 +1,1 @@
-"""A solver's work, told in the names that an encoding gave to its clauses and variables."""
+"""A solver's work in the names that an encoding gave to its variables, and what to try next."""

@@ -1,4 +1,4 @@
-"""From the solver's numbers to the encoding's names, and to places on the board.
+"""From the solver's numbers to the encoding's names, to patterns, and to places on the board.
 
 A place is a box of cells: top, left, and the negatives of bottom and right. With those signs, the
 box around several is their minimum, and their overlap is their maximum.
@@ -9,9 +9,12 @@ and a new variable where its clauses meet. So what depends on a row and a column
 cross, and a block of cells lies on all of them.
 """
 
+import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import accumulate, chain, combinations, compress
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,8 +22,13 @@ from numpy.typing import NDArray
 
 from clausework.encodings.decoder import Board
 from clausework.encodings.formula import Group
-from clausework.trust.explaining.records import Search
+from clausework.trust.explaining.searching import Search, block_of
 
+#: Lemmas have at most so many literals, or as many as it takes to have a few clauses.
+_SHORT, _FEWEST_CLAUSES = 3, 20
+_MOST_CLAUSES, _MOST_PATTERNS = 2000, 5
+#: An offset must hold for so many values of an index, and a constant in twice as many clauses.
+_BEYOND_CHANCE = 4
 #: What is further than this from the solution's variables has no place.
 _ROUNDS = 24
 _MOST_CELLS = 1000 * 1000
@@ -73,6 +81,16 @@ def own_variables(search: Search, occurrences: Mapping[int, int]) -> dict[int, i
     return {variable: occurrences[x] for variable, x in known_as if x in occurrences}
 
 
+def uses_by_group(search: Search, uses: Sequence[int]) -> Counter[str]:
+    """How often each group's clauses served to learn one."""
+    ends = list(accumulate(group.clauses for group in search.groups))
+    totals: Counter[str] = Counter()
+    for index, count in zip(search.order, uses, strict=True):
+        if count:
+            totals[search.groups[bisect_right(ends, index)].name] += count
+    return totals
+
+
 def shares(search: Search, occurrences: Mapping[int, int]) -> dict[str, float]:
     """Each block's part of the occurrences, from large to small; nothing if there are none.
 
@@ -81,16 +99,135 @@ def shares(search: Search, occurrences: Mapping[int, int]) -> dict[str, float]:
     if not occurrences:
         return {}
     homes: dict[int, tuple[int, str]] = {}
-    unnamed = [variable for variable in occurrences if not search.blocks[variable - 1]]
+    blocks = [name and block_of(name) for name in search.names]
+    unnamed = [variable for variable in occurrences if not blocks[variable - 1]]
     for group in search.groups if unnamed else ():
         counts = Counter(map(abs, group.literals))
         for variable in unnamed:
             if counts[variable] > homes.get(variable, (0,))[0]:
                 homes[variable] = counts[variable], f"{group.name} (auxiliary)"
-    totals = Counter(dict.fromkeys(filter(None, search.blocks), 0))
+    totals = Counter(dict.fromkeys(filter(None, blocks), 0))
     for variable, count in occurrences.items():
-        totals[search.blocks[variable - 1] or homes.get(variable, (0, "(auxiliary)"))[1]] += count
+        totals[blocks[variable - 1] or homes.get(variable, (0, "(auxiliary)"))[1]] += count
     return {name: count / totals.total() for name, count in totals.most_common()}
+
+
+class Lemma(NamedTuple):
+    """Short learnt clauses of one form. It need not hold for other indices than theirs."""
+
+    pattern: str
+    #: How many learnt clauses were derived with one of them.
+    uses: int
+    clauses: int
+    #: One of the most used.
+    example: str
+
+
+class _Literal(NamedTuple):
+    block: str
+    #: Its name, with `{}` for each index and for an integer's value.
+    form: str
+    indices: tuple[int | str, ...]
+
+
+class _Instance(NamedTuple):
+    #: Those of all its literals.
+    indices: tuple[int | str, ...]
+    uses: int
+
+
+def lemmas_of(search: Search, learnt: Mapping[tuple[int, ...], int]) -> list[Lemma]:
+    """The most used patterns among the shortest clauses that have only named variables."""
+    ours = {s * x: s * v for v, x in enumerate(search.known_as, 1) for s in (1, -1)}
+    named = [
+        ([ours[x] for x in clause], uses)
+        for clause, uses in learnt.items()
+        if all(search.names[abs(ours[x]) - 1] for x in clause)
+    ]
+    lengths = sorted(len(clause) for clause, _ in named)
+    longest = max([_SHORT, *lengths[:_FEWEST_CLAUSES]])
+    short = sorted((each for each in named if len(each[0]) <= longest), key=lambda each: -each[1])
+    alike = defaultdict(list)
+    for clause, uses in short[:_MOST_CLAUSES]:
+        literals = [_literal(str(search.names[abs(x) - 1]), x > 0) for x in clause]
+        literals.sort(key=lambda x: (x.form, [(isinstance(i, str), i) for i in x.indices]))
+        # Equal indices mean something where they have the same place in the same block.
+        slots = [(x.block, *placed) for x in literals for placed in enumerate(x.indices)]
+        form = " or ".join(literal.form for literal in literals)
+        indices = tuple(index for _, _, index in slots)
+        alike[form, tuple(map(slots.index, slots))].append(_Instance(indices, uses))
+    found: dict[str, Lemma] = {}
+    for (form, first_equal), instances in alike.items():
+        for same in _by_offset(instances):
+            pattern = form.format(*_generalised(same, first_equal))
+            known = found.get(pattern, Lemma(pattern, 0, 0, form.format(*same[0].indices)))
+            uses = known.uses + sum(each.uses for each in same)
+            found[pattern] = known._replace(uses=uses, clauses=known.clauses + len(same))
+    return sorted(found.values(), key=lambda lemma: -lemma.uses)[:_MOST_PATTERNS]
+
+
+def _literal(name: str, holds: bool) -> _Literal:
+    """An index is a number, or all that stands between brackets and commas if that has none.
+
+    >>> _literal("start[row 2,left]<=5", False)
+    _Literal(block='start', form='start[row {},{}]>{}', indices=(2, 'left', 5))
+    """
+    block = block_of(name)
+    start, rest = block, name[len(block) :]
+    if not holds:
+        rest, is_integer = re.subn(r"<?=(?=-?\d+$)", lambda m: "!=" if m[0] == "=" else ">", rest)
+        start = block if is_integer else f"not {block}"
+    pieces = re.split(r"(-?\d+|(?<=[\[,])[^\d\[\],]+(?=[\],]))", rest)
+    texts = (re.sub("[{}]", r"\g<0>\g<0>", text) for text in (start + pieces[0], *pieces[2::2]))
+    indices = (int(piece) if piece[-1].isdecimal() else piece for piece in pieces[1::2])
+    return _Literal(block, "{}".join(texts), tuple(indices))
+
+
+def _offset(first: int | str, second: int | str) -> int | None:
+    if isinstance(first, str) or isinstance(second, str):
+        return 0 if first == second else None
+    return second - first
+
+
+def _by_offset(instances: list[_Instance]) -> Iterator[list[_Instance]]:
+    """Apart from the others, those that share a difference of two indices, if most do."""
+    for a, b in combinations(range(len(instances[0].indices)), 2):
+        offsets = [_offset(each.indices[a], each.indices[b]) for each in instances]
+        [(offset, count)] = Counter(offsets).most_common(1)
+        is_common = offset is not None and len(instances) / 2 < count < len(instances)
+        sharing = [each for each, own in zip(instances, offsets, strict=True) if own == offset]
+        if is_common and len({each.indices[a] for each in sharing}) >= _BEYOND_CHANCE:
+            yield from _by_offset(sharing)
+            yield from _by_offset(list(compress(instances, (own != offset for own in offsets))))
+            return
+    yield instances
+
+
+def _generalised(instances: list[_Instance], first_equal: Sequence[int]) -> list[str]:
+    """For each place the index that all have, or an earlier letter and an offset, or a new letter.
+
+    >>> _generalised([_Instance((0, i, i + 1, i * i), 1) for i in range(9)], range(4))
+    ['0', 'a', 'a+1', 'b']
+    """
+    terms: list[str] = []
+    letters: dict[str, tuple[int | str, ...]] = {}
+    columns = zip(*(each.indices for each in instances), strict=True)
+    for column, first in zip(columns, first_equal, strict=True):
+        varies = len(set(column)) >= _BEYOND_CHANCE
+        offsets = {name: set(map(_offset, own, column)) for name, own in letters.items() if varies}
+        fixed = [(name, *own) for name, own in offsets.items() if len(own) == 1 and None not in own]
+        if first < len(terms):
+            terms.append(terms[first])
+        elif len(set(column)) == 1 and len(column) >= 2 * _BEYOND_CHANCE:
+            terms.append(str(column[0]))
+        elif fixed:
+            letter, offset = fixed[0]
+            terms.append(f"{letter}{offset:+}" if offset else letter)
+        else:
+            primes, place = divmod(len(letters), len(ascii_lowercase))
+            terms.append(ascii_lowercase[place] + "'" * primes)
+            letters[terms[-1]] = column
+    return terms
 
 
 class Heat(NamedTuple):
@@ -131,7 +268,7 @@ def _is_local(boxes: NDArray[Any], board: Board) -> NDArray[np.bool_]:
 
 def _boxes(search: Search, board: Board) -> NDArray[np.int32]:
     """One for each variable, by its number."""
-    boxes = np.full((len(search.blocks) + 1, 4), _NOWHERE, np.int32)
+    boxes = np.full((len(search.names) + 1, 4), _NOWHERE, np.int32)
     for literal, row, column in board.places:
         top, bottom = (0, len(board.rows) - 1) if row is None else (row, row)
         left, right = (0, len(board.columns) - 1) if column is None else (column, column)

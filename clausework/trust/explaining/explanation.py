@@ -16,19 +16,20 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from matplotlib.ticker import FuncFormatter
 
-    from clausework.trust.explaining.attribution import Heat
+    from clausework.trust.explaining.advice import Advice
+    from clausework.trust.explaining.attribution import Heat, Lemma
 
 _SHADES = " .:-=+*#%@"
 _WIDEST_MAP, _LINE_LENGTH = 100, 100
 
 _COLUMN_INCHES, _BOARD_INCHES, _BAR_INCHES, _AXIS_INCHES = 5.5, 3.0, 0.3, 0.7
 _MOST_BARS = 20
-_PALE, _STRONG = "#d9d9d9", "#c2410c"
+_BAR_COLOUR = "#c2410c"
 
 
 class GroupUse(NamedTuple):
     clauses: int
-    #: How many of them the refutation rests on; None without a refutation.
+    #: How many of them are in the core; None without a refutation. It predicts no speed.
     used: int | None
 
 
@@ -49,6 +50,10 @@ class Explanation:
     learnt_literals: int = 0
     #: By group, the used clauses, which together have no model; None without a refutation.
     core: Mapping[str, list[list[int]]] | None = field(default=None, repr=False)
+    #: The most used come first.
+    lemmas: Sequence[Lemma] = ()
+    #: The best comes first.
+    advice: Sequence[Advice] = ()
 
     def to_json(self) -> dict[str, Any]:
         """The outcome's keys, but for its times, which are those of tracing."""
@@ -63,6 +68,8 @@ class Explanation:
             "groups": {name: use._asdict() for name, use in self.groups.items()},
             "variables": dict(self.variables),
             "heat": self.heat and self.heat.cells,
+            "lemmas": [{"pattern": x.pattern, "uses": x.uses} for x in self.lemmas],
+            "try": [{"method": x.method, "why": x.why} for x in self.advice],
         }
 
     def summary(self) -> str:
@@ -77,23 +84,34 @@ class Explanation:
         return f"{verdict}\n{search} {self.goal}: {', '.join(effort)}"
 
     def tables(self) -> str:
-        uses = [
-            (name, f"{n:,}", *(("-", "") if used is None else (f"{used:,}", f"{used / n:.0%}")))
-            for name, (n, used) in self.groups.items()
-        ]
         shares = [(name, f"{share:.1%}") for name, share in self.variables.items()]
-        tables = [("group", "clauses", "used", ""), *uses], [("block", "learnt literals"), *shares]
-        return "\n\n".join([self.summary(), *(_aligned(rows) for rows in tables if rows[1:])])
+        blocks = [_aligned([("block", "learnt literals"), *shares])] if shares else []
+        rows = [("uses", "clauses", "lemma")]
+        for lemma in self.lemmas:
+            rows.append((f"{lemma.uses:,}", f"{lemma.clauses:,}", lemma.pattern))
+            rows.append(("", "e.g.", lemma.example))
+        lemmas = "\n".join(f"{uses:>7}  {clauses:>7}  {text}" for uses, clauses, text in rows)
+        return "\n\n".join([self.summary(), *blocks, *([lemmas] if self.lemmas else [])])
+
+    def things_to_try(self) -> str:
+        if not self.advice:
+            return "this search suggests nothing to try"
+        lines = ["try, best first:"]
+        for number, advice in enumerate(self.advice, 1):
+            why = textwrap.fill(advice.why, _LINE_LENGTH - 10, break_on_hyphens=False)
+            lines += f"{number}. {advice.method}", textwrap.indent(why, "   ")
+        return "\n".join(lines)
 
     def __str__(self) -> str:
-        return "\n\n".join([self.tables(), *([_text_map(self.heat)] if self.heat else [])])
+        board = [_text_map(self.heat)] if self.heat else []
+        return "\n\n".join([self.tables(), *board, self.things_to_try()])
 
     def draw(self) -> Figure:
-        """A matplotlib figure: the board if there is one, the groups and the blocks."""
+        """A matplotlib figure: the board if there is one, and the blocks."""
         return Explanations({self.outcome.method: self}).draw()
 
     def _repr_html_(self) -> str:
-        return images.html(self.draw(), "explanation", self.tables())
+        return images.html(self.draw(), "explanation", f"{self.tables()}\n\n{self.things_to_try()}")
 
 
 class Explanations(dict[str, Explanation]):
@@ -103,7 +121,7 @@ class Explanations(dict[str, Explanation]):
         return {name: explanation.to_json() for name, explanation in self.items()}
 
     def __str__(self) -> str:
-        """The tables one below the other, and the boards side by side if they fit."""
+        """The tables, the boards, side by side if they fit, and the things to try."""
         if len(self) == 1:
             return str(*self.values())
         maps = [f"{name}\n{_text_map(e.heat)}".splitlines() for name, e in self.items() if e.heat]
@@ -113,17 +131,19 @@ class Explanations(dict[str, Explanation]):
             for row in zip_longest(*maps, fillvalue="")
         ]
         boards = [beside] if sum(widths) <= _LINE_LENGTH else maps
-        return "\n\n".join([self._tables(), *("\n".join(lines) for lines in boards if lines)])
+        return self._text(*("\n".join(lines) for lines in boards if lines))
 
-    def _tables(self) -> str:
-        return "\n\n".join(explanation.tables() for explanation in self.values())
+    def _text(self, *boards: str) -> str:
+        tables = (explanation.tables() for explanation in self.values())
+        advice = (f"{name}: {explanation.things_to_try()}" for name, explanation in self.items())
+        return "\n\n".join([*tables, *boards, *advice])
 
     def draw(self) -> Figure:
         """A matplotlib figure with a column for each method."""
         return _figure_of(self)
 
     def _repr_html_(self) -> str:
-        return images.html(self.draw(), "explanation", self._tables())
+        return images.html(self.draw(), "explanation", self._text())
 
 
 def _counted(count: int, noun: str) -> str:
@@ -161,8 +181,7 @@ def _figure_of(explanations: Mapping[str, Explanation]) -> Figure:
 
     every = explanations.values()
     most = max((max(row) for e in every if e.heat for row in e.heat.cells), default=0)
-    bars = max(len(e.groups) for e in every), max(len(e.variables) for e in every)
-    heights = [_BAR_INCHES * min(n + 1, _MOST_BARS) for n in bars]
+    heights = [_BAR_INCHES * min(max(len(e.variables) for e in every) + 1, _MOST_BARS)]
     if most:
         heights.insert(0, _BOARD_INCHES)
     size = _COLUMN_INCHES * len(every), sum(heights) + _AXIS_INCHES * (len(heights) + 1)
@@ -172,10 +191,10 @@ def _figure_of(explanations: Mapping[str, Explanation]) -> Figure:
         for column, explanation in zip(columns, every, strict=True):
             lines = explanation.summary().splitlines()
             column.suptitle("\n".join(textwrap.fill(line, 70) for line in lines), fontsize=9)
-            *board, groups, blocks = column.subplots(len(heights), height_ratios=heights)
+            grid = column.subplots(len(heights), height_ratios=heights, squeeze=False)
+            *board, blocks = grid[:, 0]
             if board:
                 _draw_board(board[0], explanation.heat, most)
-            _draw_groups(groups, explanation)
             _draw_blocks(blocks, explanation.variables)
     return figure
 
@@ -200,33 +219,14 @@ def _labelled(labels: Sequence[int]) -> FuncFormatter:
     return FuncFormatter(lambda at, _: str(labels[int(at)]) if 0 <= at < len(labels) else "")
 
 
-def _draw_groups(axes: Axes, explanation: Explanation) -> None:
-    largest = sorted(explanation.groups.items(), key=lambda item: -item[1].clauses)[:_MOST_BARS]
-    uses = [use for _, use in largest]
-    whole = _bars(axes, {name: use.clauses for name, use in largest}, _PALE)
-    axes.barh(range(len(uses)), [use.used or 0 for use in uses], color=_STRONG)
-    labels = [f"{n:,}" if used is None else f"{used:,} of {n:,}" for n, used in uses]
-    axes.bar_label(whole, labels, padding=3)
-    title = "clauses" if explanation.core is None else "clauses that the refutation uses"
-    axes.set_title(_noting_cuts(title, len(explanation.groups)))
-
-
 def _draw_blocks(axes: Axes, shares: Mapping[str, float]) -> None:
-    bars = _bars(axes, dict(list(shares.items())[:_MOST_BARS]), _STRONG)
+    largest = dict(list(shares.items())[:_MOST_BARS])
+    bars = axes.barh(range(len(largest)), list(largest.values()), color=_BAR_COLOUR)
     axes.bar_label(bars, fmt="{:.1%}", padding=3)
-    title = "learnt literals by block" if shares else "no clause was learnt"
-    axes.set_title(_noting_cuts(title, len(shares)))
-
-
-def _bars(axes: Axes, lengths: Mapping[str, float], colour: str) -> Any:
-    bars = axes.barh(range(len(lengths)), list(lengths.values()), color=colour)
-    names = ["\n".join(textwrap.wrap(name, 34, max_lines=2)) for name in lengths]
+    names = ["\n".join(textwrap.wrap(name, 34, max_lines=2)) for name in largest]
     axes.set_yticks(range(len(names)), names, fontsize=8)
-    axes.set(xticks=[], xlim=(0, 1.5 * max(lengths.values(), default=1)))
+    axes.set(xticks=[], xlim=(0, 1.5 * max(largest.values(), default=1)))
     axes.invert_yaxis()
     axes.spines[["top", "right", "bottom"]].set_visible(False)
-    return bars
-
-
-def _noting_cuts(title: str, count: int) -> str:
-    return title if count <= _MOST_BARS else f"{title} (largest {_MOST_BARS} of {count})"
+    cut = f" (largest {_MOST_BARS} of {len(shares)})" if len(shares) > _MOST_BARS else ""
+    axes.set_title(f"learnt literals by block{cut}" if shares else "no clause was learnt")

@@ -1,33 +1,100 @@
 """A method's searches, with a trace of each. This is what runs in the killable process.
 
 Each search has a solver of its own, which gets the whole formula at once. So a refutation owes
-nothing to what was learnt before, and each of its clauses belongs to a group.
+nothing to what was learnt before, and each of its clauses belongs to a group. CaDiCaL can
+only be killed, so a search leaves files, which outlive it.
 """
 
+import pickle
+import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from clausework.encodings.builder import Builder
+from clausework.encodings.constraints.kinds import KINDS
+from clausework.encodings.decoder import Board
 from clausework.encodings.formula import Group, Model
 from clausework.encodings.known_encodings import Encoded
+from clausework.encodings.stating import Auxiliaries
 from clausework.errors import Undecided, Unsupported
+from clausework.methods.formula_building import symmetry_in_words
 from clausework.methods.formula_method import FormulaMethod, blocking, restored
 from clausework.methods.method import Method
 from clausework.puzzles import rules
 from clausework.puzzles.rules import Inspector, optimises
 from clausework.puzzles.solutions import Solution
 from clausework.solvers.engines import lrat
-from clausework.solvers.engines.parameters import Settings
 from clausework.solvers.engines.pysat_solvers import PySatSession
-from clausework.trust.explaining.records import Record, Search, records_in
+from clausework.solvers.engines.session import Engine
 from clausework.trust.naming import EXCLUSION
 from clausework.worker.run import Run
 
 #: After so many better models in a row, the descent doubles its step.
 _MODELS_PER_DOUBLING = 4
+
+
+@dataclass(frozen=True)
+class Search:
+    """A formula, and how the solver got it."""
+
+    #: What a model would be, such as `a second solution`.
+    goal: str
+    groups: list[Group]
+    board: Board | None
+    #: These two have an item for each variable, from 1: its name, or None for an auxiliary one,
+    #: and the literal that the solver knows it as.
+    names: list[str | None]
+    known_as: list[int]
+    #: The indices of the clauses, in the order in which the solver got them.
+    order: Sequence[int]
+    auxiliaries: Sequence[Auxiliaries] = ()
+    #: By kind of constraint, the groups or blocks in which the method chose an encoding.
+    scopes: Mapping[str, Collection[str]] = field(default_factory=dict)
+    has_declared_order: bool = False
+    has_declared_symmetry: bool = False
+    is_symmetry_broken: bool = False
+    #: A sentence for each kind that `symmetry-breaking=found` would break.
+    symmetries: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Record:
+    """The files of one search. Whenever it is stopped, a search's file has a trace beside it."""
+
+    folder: Path
+    number: int
+
+    @property
+    def trace(self) -> Path:
+        return self.folder / f"{self.number}.lrat"
+
+    @property
+    def _search(self) -> Path:
+        return self.trace.with_suffix(".search")
+
+    def write(self, search: Search) -> None:
+        self.trace.touch()
+        unfinished = self.trace.with_suffix(".part")
+        unfinished.write_bytes(pickle.dumps(search))
+        unfinished.rename(self._search)
+
+    def read(self) -> Search:
+        search: Search = pickle.loads(self._search.read_bytes())
+        return search
+
+    def delete(self) -> None:
+        self._search.unlink()
+        self.trace.unlink()
+
+
+def records_in(folder: Path) -> list[Record]:
+    """From the shortest trace to the longest."""
+    found = (Record(folder, int(path.stem)) for path in folder.glob("*.search"))
+    return sorted(found, key=lambda record: (record.trace.stat().st_size, record.number))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,21 +106,16 @@ class TracedMethod(FormulaMethod):
     def solutions(self, puzzle: Any, run: Run) -> Iterator[Solution]:
         if (encoded := self.encode(puzzle, run)) is None:
             return
-        yield from restored(encoded, self._listed(encoded, puzzle, run), run)
-
-    def _listed(self, encoded: Encoded, puzzle: Any, run: Run) -> Iterator[Solution]:
-        searches = _Searches(self, encoded, run)
+        with run.suspended():
+            is_broken = encoded.formula.broken_symmetry or self.breaking
+            symmetries = [] if is_broken else symmetry_in_words(self, puzzle, run)
+        searches, decoder = _Searches(self, encoded, run, symmetries), encoded.decoder
         bound, model = None, searches.find("a solution")
         if model is not None and optimises(puzzle):
             model = searches.descend(model)
             bound = encoded.formula.cost_of(model)
-            run.learn(lower_bound=rules.cost(puzzle, encoded.decoder.decode(model)))
-        while model is not None:
-            yield (solution := encoded.decoder.decode(model))
-            searches.blocking += blocking(encoded.decoder, solution)
-            model = searches.find("a second solution", bound)
-        if searches.blocking:
-            encoded.decoder.require_every_solution()
+            run.learn(lower_bound=rules.cost(puzzle, decoder.decode(model)))
+        yield from restored(encoded, searches.listed(model, bound), run)
 
     def unheeded(self, functions: Sequence[Callable[..., Any]], task: str) -> set[str]:
         """The last refutation is the same whichever way leads to the optimum."""
@@ -79,9 +141,19 @@ class _Searches:
     method: TracedMethod
     encoded: Encoded
     run: Run
+    symmetries: list[str]
     blocking: list[list[int]] = field(default_factory=list)
     _conflicts: list[int] = field(default_factory=list)
     _totals: Counter[str] = field(default_factory=Counter)
+
+    def listed(self, model: Model | None, bound: int | None) -> Iterator[Solution]:
+        decoder = self.encoded.decoder
+        while model is not None:
+            yield (solution := decoder.decode(model))
+            self.blocking += blocking(decoder, solution)
+            model = self.find("a second solution", bound)
+        if self.blocking:
+            decoder.require_every_solution()
 
     def descend(self, best: Model) -> Model:
         """An optimal model. The last search is the refutation of one that costs 1 less."""
@@ -107,8 +179,9 @@ class _Searches:
         goal += "" if bound is None else f" of cost at most {bound}"
         if len(parts := self.encoded.formula.parts) > 1:  # an untraced run takes them one by one
             goal += f", in all {len(parts)} parts at once"
-        posed = self.encoded._replace(formula=self._formula(bound))
-        with _TracedSession(engine.name, posed, self.run, engine.settings, goal, record) as session:
+        formula = self._formula(bound)
+        search = partial(self._described, goal, formula)
+        with _TracedSession(engine, formula, self.run, search, record) as session:
             is_satisfiable = session.search()
             counters = session.counters
             self._conflicts.append(counters["conflicts"])
@@ -135,19 +208,58 @@ class _Searches:
             flat.extend(self.blocking)
         return flat
 
+    def _described(
+        self, goal: str, formula: Builder, known_as: list[int], order: Sequence[int]
+    ) -> Search:
+        ours = formula.representations.invented_names()
+        scopes = {kind: {s for k, s, _ in formula.chosen if k == kind} for kind in KINDS}
+        scopes["integer"] &= formula.representations.blocks_that_follow_options()
+        declared = self.encoded.decoder.convention.breakable_group
+        names = map(formula.name_of, range(1, formula.variable_count + 1))
+        return Search(
+            goal,
+            [Group(g.name, g.redundant, g.clauses, g.literals) for g in formula.groups],
+            self.encoded.decoder.board(),
+            [None if name and block_of(name) in ours else name for name in names],
+            known_as,
+            order,
+            formula.auxiliaries,
+            scopes,
+            bool(formula.decision_order),
+            bool(declared and declared.copies),
+            bool(formula.broken_symmetry),
+            self.symmetries,
+        )
+
+
+def block_of(name: str) -> str:
+    """The name without indices and value.
+
+    >>> block_of("at[1,2]"), block_of("end<=7"), block_of("end.bit[0]")
+    ('at', 'end', 'end')
+    """
+    return re.split(r"\[|<?=|\.bit\[", name, maxsplit=1)[0] or name
+
 
 class _TracedSession(PySatSession):
     def __init__(
-        self, engine: str, posed: Encoded, run: Run, settings: Settings, goal: str, record: Record
+        self,
+        engine: Engine,
+        formula: Builder,
+        run: Run,
+        described: Callable[[list[int], Sequence[int]], Search],
+        record: Record,
     ) -> None:
-        if settings.get("factor"):
+        if engine.settings.get("factor"):
             raise Unsupported("explain cannot follow the variables that factor adds; leave it out")
-        self._decoder, self._goal, self._record = posed.decoder, goal, record
-        super().__init__(engine, posed.formula, run, settings)
+        self._described, self._record = described, record
+        super().__init__(engine.name, formula, run, engine.settings)
 
     def _start(self, units: Sequence[int] = ()) -> Any:
         with self.run.suspended():
-            self._record.write(self._described())
+            known_as = self.renamed(range(1, self.formula.variable_count + 1))
+            order = self._shuffle.order if self._shuffle else range(self.formula.clause_count)
+            self._record.write(self._described(known_as, order))
         solver = lrat.tracing_solver(self.engine, self._record.trace.open("w+b"))
         options = self._configuration().items()
         solver.configure({n: value for n, value in options if n not in lrat.FORMAT_OPTIONS})
@@ -156,20 +268,6 @@ class _TracedSession(PySatSession):
         spare = self.variable_count + 1  # as in an untraced run, so that both search alike
         solver.add_clause([spare, -spare])
         return solver
-
-    def _described(self) -> Search:
-        formula = self.formula
-        variables = range(1, formula.variable_count + 1)
-        names: dict[str, str] = {}  # one string for all the variables of a block
-        stems = (name and name.partition("[")[0] for name in map(formula.name_of, variables))
-        return Search(
-            self._goal,
-            [Group(g.name, g.redundant, g.clauses, g.literals) for g in formula.groups],
-            self._decoder.board(),
-            [stem and names.setdefault(stem, stem) for stem in stems],
-            self.renamed(variables),
-            self._shuffle.order if self._shuffle else range(formula.clause_count),
-        )
 
     def search(self) -> bool | None:
         """Whether there is a model; None if the budget of conflicts ran out first."""
