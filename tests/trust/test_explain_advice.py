@@ -94,6 +94,22 @@ def test_found_symmetry_is_not_advised_where_solutions_would_be_lost():
     assert not any("symmetry" in advice.why for advice in again)
 
 
+def test_an_encodings_own_breaking_is_advised_only_where_nothing_needs_restoring(seats):
+    @clausework.encoding("seats", "first-fixed")
+    def first_fixed(puzzle, cnf, symmetry_breaking=False):
+        table = cnf.include("differ", puzzle)
+        if symmetry_breaking:
+            cnf.require(table[0] == 0)
+            cnf.breaks_symmetry("tables")
+        return table
+
+    def is_advised(task):
+        found = explainer.advise(seats(9, 8), "sat/first-fixed", task=task, max_conflicts=50)
+        return any("symmetry-breaking=true" in advice.method for advice in found)
+
+    assert (is_advised("solve"), is_advised("unique")) == (True, False)
+
+
 @pytest.mark.parametrize(
     ("size", "method", "expected", "reason"),
     [

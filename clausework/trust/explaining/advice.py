@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 from clausework.encodings.symmetry.lex_leader import FOUND
 from clausework.errors import InputError
 from clausework.methods.formula_setup import BREAKING, FormulaSetup
-from clausework.methods.outcome import Outcome
+from clausework.methods.outcome import Outcome, Status
 from clausework.options import slug
+from clausework.puzzles.families import family_named, has_method
 from clausework.solvers.engines.parameters import in_declared_order
 from clausework.trust.explaining.searching import Search, block_of
 
@@ -112,7 +113,10 @@ def _symmetry(method: FormulaSetup, evidence: Evidence) -> Iterator[_Idea]:
     effort = f"{evidence.learnt_clauses:,} clauses were learnt with no symmetry broken"
     seen = min((s for s in search.symmetries if not s.startswith("and ")), key=len, default=None)
     own = method.encoding.options.get(BREAKING)
-    if search.has_declared_symmetry if own is None else own.kind is bool:
+    # Unless the family has symmetries, nothing restores the solutions that an encoding leaves out.
+    needs_one = outcome.task == "solve" or outcome.status == Status.UNSOLVABLE
+    is_safe = needs_one or has_method(family_named(method.family).puzzle, "symmetries")
+    if search.has_declared_symmetry if own is None else own.kind is bool and is_safe:
         who = "the family declares some" if own is None else "the encoding can break some"
         why = f"{effort}, though {who}" + (f"; in this formula, {seen}" if seen else "")
         yield _Idea(gain, why, [{BREAKING: True}])

@@ -215,14 +215,14 @@ def _generalised(instances: list[_Instance], first_equal: Sequence[int]) -> list
     for column, first in zip(columns, first_equal, strict=True):
         varies = len(set(column)) >= _BEYOND_CHANCE
         offsets = {name: set(map(_offset, own, column)) for name, own in letters.items() if varies}
-        fixed = [(name, *own) for name, own in offsets.items() if len(own) == 1 and None not in own]
+        fixed = [(x, *own) for x, own in offsets.items() if len(own) == 1 and None not in own]
         if first < len(terms):
             terms.append(terms[first])
         elif len(set(column)) == 1 and len(column) >= 2 * _BEYOND_CHANCE:
             terms.append(str(column[0]))
         elif fixed:
             letter, offset = fixed[0]
-            terms.append(f"{letter}{offset:+}" if offset else letter)
+            terms.append(f"{letter}{offset:+}".removesuffix("+0"))
         else:
             primes, place = divmod(len(letters), len(ascii_lowercase))
             terms.append(ascii_lowercase[place] + "'" * primes)
