@@ -26,9 +26,10 @@ _IN_TURN, _SCATTERED = 32, 24
 _MOST_NEIGHBOURS = 2000
 #: The CPU seconds of one check: the least, or as long as the run has taken, up to the most.
 _LEAST_SECONDS, _MOST_SECONDS = 2.0, 10.0
+_LEAST_SECONDS_AGAIN = 0.1
 
 
-def _refute(run: Run, look: Callable[[], None]) -> None:
+def _refute(run: Run, look: Callable[[], None], least: float = _LEAST_SECONDS) -> None:
     """Raise the `CheckFailed` that `look` raises in time."""
 
     def objection() -> str | None:
@@ -38,7 +39,7 @@ def _refute(run: Run, look: Callable[[], None]) -> None:
             return str(error)
         return None
 
-    seconds = min(max(_LEAST_SECONDS, run.seconds), _MOST_SECONDS)
+    seconds = min(max(least, run.seconds), _MOST_SECONDS)
     if found := briefly(run, objection, seconds):
         raise CheckFailed(found)
 
@@ -58,7 +59,7 @@ def check_models(encoded: Encoded, first: Solution, run: Run) -> None:
                 _require_no_cheaper(rules, first, solution, "another model")
                 _check_neighbours(rules, first, solution, most=_MOST_NEIGHBOURS // _SCATTERED)
 
-    _refute(run, look)
+    _refute(run, look, _LEAST_SECONDS_AGAIN if run.request.was_spot_checked else _LEAST_SECONDS)
 
 
 def check_breaking(

@@ -62,6 +62,8 @@ class Request:
     #: share that wait, and in an `experiment` it is off the clock. A method may choose its way by
     #: the mode, but never by what happens to be loaded.
     mode: Mode = "experiment"
+    #: Whether an earlier run gave the encoding's models the full spot check, so a short one does.
+    was_spot_checked: bool = False
 
 
 SETTINGS: dict[str, Setting] = {

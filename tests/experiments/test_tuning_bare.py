@@ -8,8 +8,10 @@ import pytest
 
 import clausework
 from clausework.experiments.journal import read_journal
+from clausework.experiments.tuning import runs as runs_module
 from clausework.experiments.tuning.changes import Candidate, Change, Changes, Facts
 from clausework.methods.names import resolve
+from tests.support.data import ROOT
 from tests.support.running import cli
 
 AMPLE = 600
@@ -174,3 +176,17 @@ def test_an_engine_takes_its_switches_with_it_and_groups_add_up():
     for change in [("phase", 0, True), ("drop", "b"), ("drop", "a"), ("engine", "glucose42")]:
         candidate = candidate.with_change(Change(*change))
     assert candidate.method.name == "sat/edge-labels:drop=a+b/glucose42"
+
+
+def test_an_encoding_gets_the_long_spot_check_once(lab, monkeypatch):
+    asked, measure = [], runs_module.measure
+
+    def noting(question, worker):
+        asked.append(question.request.was_spot_checked)
+        return measure(question, worker)
+
+    monkeypatch.setattr(runs_module, "measure", noting)
+    clausework.load_plugin(ROOT / "examples" / "cover.py")
+    puzzles = [clausework.generate("cover", seed=seed) for seed in range(4)]
+    clausework.tune(puzzles, AMPLE, "out", trials=1, measure="conflicts")
+    assert (asked[0], set(asked[1:])) == (False, {True})

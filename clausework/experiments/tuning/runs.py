@@ -30,6 +30,7 @@ from clausework.experiments.running.keeping import Keeper
 from clausework.experiments.running.measuring import environment, measure
 from clausework.experiments.running.runner import record_plan, record_run, say_what_changed
 from clausework.experiments.tuning.space import Point, Space
+from clausework.methods.formula_method import FormulaMethod
 from clausework.methods.method import Method
 from clausework.methods.names import resolve
 from clausework.puzzles import display
@@ -218,6 +219,13 @@ class _Started(NamedTuple):
     when: float
 
 
+def _encoding_of(method: Method) -> str:
+    """With its own options, which are all that decides what the user's code does."""
+    if isinstance(method, FormulaMethod):
+        return f"{method.base} {method.encoding_values} {method.values.get('drop')}"
+    return method.name
+
+
 class Runner:
     """Its workers last from one candidate to the next, since starting one takes many runs' time."""
 
@@ -231,6 +239,8 @@ class Runner:
         self._idle: list[Worker] = []
         self._busy: dict[Future[Row], _Started] = {}
         self._attempts = Counter[str]()
+        #: A spot check takes seconds, and tests the encoding, which most candidates share.
+        self._spot_checked: set[str] = set()
         self._overheads = deque[float](maxlen=_OVERHEADS_KEPT)
 
     def wall_seconds(self, row: Row) -> float:
@@ -312,6 +322,8 @@ class Runner:
         if cap and cap.value >= (trial.labels.get(cap.limit) or math.inf):
             cap = None
         question = trial._replace(labels=trial.labels | dict([cap] if cap else [])).question
+        if _encoding_of(trial.method) in self._spot_checked:
+            question = replace(question, request=replace(question.request, was_spot_checked=True))
         worker = self._idle.pop() if self._idle else Worker()
         started = _Started(trial, cap, worker, time.monotonic())
         self._busy[self._threads.submit(measure, question, worker)] = started
@@ -332,6 +344,8 @@ class Runner:
         result = future.result()
         self._overheads.append(max(0.0, time.monotonic() - when - result.get("total_seconds", 0)))
         self.made += 1
+        if result["status"] == "optimal":
+            self._spot_checked.add(_encoding_of(trial.method))
         self._keep_files(trial, result)
         if cap and result["status"] == _STOPPED_BY[cap.limit]:
             marks = {"status": CAPPED, "cap": cap.limit, cap.limit: cap.value}
