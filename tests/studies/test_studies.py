@@ -17,6 +17,7 @@ SLOW = {"berlekamp-formulations", "jigsaw-encodings", "nonogram-encodings", "wol
 #: The optional engines that a study compares.
 PACKAGES = {
     "berlekamp-formulations": ["bitwuzla", "cvc5", "ortools"],
+    "linear-encodings": ["ortools"],
     "nonogram-encodings": ["ortools"],
 }
 
