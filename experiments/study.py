@@ -36,6 +36,8 @@ class Study:
     jobs: int
     #: Further puzzle files that the user has.
     more: Sequence[Path]
+    #: Seconds for each search of a study that tunes, if the user has chosen.
+    budget: float | None = None
 
     def pick(self, full: T, quick: T) -> T:
         return quick if self.quick else full
@@ -146,12 +148,16 @@ def agreement(ours: object, published: object, reason: str | None = None) -> str
     return "match" if ours == published else f"MISMATCH: {reason or 'reason unknown'}"
 
 
-def conduct(study: Callable[[Study], None], takes_files: bool = False) -> None:
+def conduct(
+    study: Callable[[Study], None], takes_files: bool = False, takes_budget: bool = False
+) -> None:
     name = Path(sys.argv[0]).stem
     parser = argparse.ArgumentParser(description=sys.modules[study.__module__].__doc__)
-    parser.set_defaults(more=[])
+    parser.set_defaults(more=[], budget=None)
     if takes_files:
         parser.add_argument("more", nargs="*", type=Path, help="further puzzles")
+    if takes_budget:
+        parser.add_argument("--budget", type=float, help="seconds of tuning for each problem")
     parser.add_argument("--quick", action="store_true", help="a few small runs, written to out/")
     parser.add_argument("--jobs", type=int, default=1, help="runs at the same time")
     parser.add_argument("--out", type=Path, help="the folder for results and journals")
@@ -159,7 +165,7 @@ def conduct(study: Callable[[Study], None], takes_files: bool = False) -> None:
     work = flags.out or ROOT / "out" / ("quick" if flags.quick else "studies") / name
     results = work if flags.out or flags.quick else ROOT / "results" / name
     try:
-        study(Study(results, work / "journals", flags.quick, flags.jobs, flags.more))
+        study(Study(results, work / "journals", flags.quick, flags.jobs, flags.more, flags.budget))
     except clausework.ClauseworkError as error:
         parser.exit(1 if isinstance(error, clausework.CheckFailed) else 2, f"{name}: {error}\n")
     print(results)

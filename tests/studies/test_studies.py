@@ -13,7 +13,13 @@ from tests.support.running import ENVIRONMENT
 
 SCRIPTS = [path for path in sorted(ROOT.glob("experiments/*.py")) if path.stem != "study"]
 #: Even their quick forms take over ten seconds.
-SLOW = {"berlekamp-formulations", "jigsaw-encodings", "nonogram-encodings", "wolter-survey"}
+SLOW = {
+    "berlekamp-formulations",
+    "jigsaw-encodings",
+    "naive-to-expert",
+    "nonogram-encodings",
+    "wolter-survey",
+}
 #: The optional engines that a study compares.
 PACKAGES = {
     "berlekamp-formulations": ["bitwuzla", "cvc5", "ortools"],
