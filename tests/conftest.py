@@ -23,6 +23,13 @@ settings.register_profile("quick", max_examples=50, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+def pytest_ignore_collect(collection_path):
+    """Looking for docstring examples would import plug-ins, which register themselves."""
+    if collection_path.suffix == ".py" and not collection_path.name.startswith("test_"):
+        return True
+    return None
+
+
 @pytest.fixture(autouse=True)
 def _forget_what_a_test_registers():
     yield

@@ -284,7 +284,7 @@ def test_the_nodes_of_a_circuit_and_large_integers_can_move(finding):
 
     words = symmetry_in_words(resolve("sat/plain", "tour"), Tour(), Run())
     assert "the first and second index of `arc` are interchangeable together" in words
-    assert any("y[0]" in sentence for sentence in words)
+    assert any("y[0]" in sentence for sentence in words), words
 
 
 def test_it_says_what_it_found_in_the_users_names(finding):
@@ -337,5 +337,5 @@ def test_found_takes_the_place_of_an_encodings_own_breaking(finding):
 
 def test_without_igraph_it_names_the_extra(monkeypatch):
     monkeypatch.setattr("clausework.methods.formula_setup.find_spec", lambda name: None)
-    with pytest.raises(Unsupported, match=r"clausework\[symmetry\]"):
+    with pytest.raises(Unsupported, match="pip install igraph"):
         resolve(AS_IS, "dimacs").admit(Dimacs(1, []), "solve")

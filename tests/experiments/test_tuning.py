@@ -256,7 +256,7 @@ def test_a_folder_names_no_path_and_no_host(roosts, lab, monkeypatch):
 
 def test_without_optuna_it_says_what_to_install(roosts, monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
-    with pytest.raises(clausework.InputError, match=r"clausework\[tune\]"):
+    with pytest.raises(clausework.InputError, match="pip install optuna"):
         clausework.tune(roosts("sat/direct:sort=*"), AMPLE)
 
 

@@ -17,7 +17,14 @@ PUZZLES = {
     "jigsaw": Jigsaw(2, 2, [(0, 2, 3, 0), (0, 0, 4, 2), (3, 5, 0, 0), (4, 0, 0, 5)], "equal"),
     "berlekamp": Berlekamp(["101", "001"]),
 }
-_FORMULAS = {"cnf": "p cnf 2 2\n1 -2 0\n2 0\n", "wcnf": "p wcnf 2 2 9\n9 1 -2 0\n3 2 0\n"}
+_FORMULAS = {
+    "cnf": "p cnf 2 2\n1 -2 0\n2 0\n",
+    "wcnf": "p wcnf 2 2 9\n9 1 -2 0\n3 2 0\n",
+    "knf": "p knf 3 2\n1 -2 0\nk 2 1 2 3 0\n",
+    "cnfp": "p cnf+ 3 2\n1 -2 0\n1 2 3 <= 2\n",
+    "opb": "* #variable= 2 #constraint= 1\nmin: +3 x1 ;\n+2 x1 +1 x2 >= 1 ;\n",
+    "weights": "weights\n3 -2\n0 5\n",
+}
 _ONLY_READ = {
     "mk": "2 4\n2 1\n3\n#\n1\n2\n1\n2\n",
     "cwd": "2\n4\n2 1\n3\n\n1\n2\n1\n2\n",

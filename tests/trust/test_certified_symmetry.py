@@ -83,12 +83,11 @@ def test_found_symmetries_are_checked_and_never_trusted(tmp_path, monkeypatch):
         assert (result.valid, cause in result.reason) == (False, True)
 
 
-def test_a_false_declared_symmetry_is_named_as_trusted(tmp_path):
+def test_a_false_declared_symmetry_gets_no_certificate(tmp_path):
     paint = load(tmp_path, PLUGIN.read_text().replace("0 if self.prices else self.k", "self.k"))
     puzzle = paint(3, TRIANGLE, 3, (1, 2, 3))
     found = clausework.solve(puzzle, "sat/direct:symmetry-breaking=true", proof=tmp_path / "proof")
-    assert found.status == "optimal"
-    assert clausework.verify(puzzle, tmp_path / "proof").trusts == ["sat/direct", "symmetries"]
+    assert (found.status, list((tmp_path / "proof").iterdir())) == ("wrong", [])
 
 
 def test_a_true_symmetry_that_nobody_declared_supports_no_count(paint, tmp_path):

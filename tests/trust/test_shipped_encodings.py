@@ -80,12 +80,16 @@ def assert_each_group_is_needed_or_redundant(method, cases):
         with suppress(Unsupported):
             whole.encode(case.puzzle)
     assert whole.groups
-    needed = [name for name, redundant in whole.groups.items() if not redundant]
+    spare = [name for name, redundant in whole.groups.items() if redundant]
+    needed = [name for name in whole.groups if name not in (*spare, "the constant true")]
+    # One that only redundant groups imply is needed too, since those may all be dropped.
     unnoticed = [
         name
         for name in needed
         if not any(
-            found.counterexample for found in check_cases(Subject(method, [name]), cases, (SOUND,))
+            found.counterexample
+            for dropped in ([name], [name, *spare])
+            for found in check_cases(Subject(method, dropped), cases, (SOUND,))
         )
     ]
     assert not unnoticed

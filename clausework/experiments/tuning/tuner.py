@@ -76,7 +76,7 @@ def tune(
     with opened_spec(spec, plugins, overrides) as parsed:
         plan, instances, space = _prepare(parsed, folder, budget)
     if not space.is_bare and not find_spec("optuna"):
-        raise InputError("searching sweeps needs Optuna: pip install 'clausework[tune]'")
+        raise InputError("searching sweeps needs Optuna: pip install optuna")
     for note in space.notes:
         _log.warning(note)
     measure = parsed.presentation.get("measure") or DEFAULT_MEASURE

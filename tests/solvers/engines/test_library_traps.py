@@ -17,8 +17,8 @@ import clausework
 from clausework import Berlekamp, Builder, CheckFailed, InputError, Undecided, encoding
 from clausework.encodings.smt import SmtBuilder
 from clausework.methods.names import resolve
-from clausework.puzzles.files.dimacs_writer import dimacs_text
-from clausework.solvers.engines.proofs import check_refutation, installed_checkers, refutation
+from clausework.puzzles.dimacs import Dimacs
+from clausework.solvers.engines.proofs import check_refutation, installed_checkers
 from clausework.solvers.engines.pysat_solvers import SOLVERS
 from clausework.solvers.engines.session import engines
 from clausework.worker.run import Request, Run
@@ -140,10 +140,10 @@ def test_rc2_is_never_given_kissat():
 
 @pytest.mark.parametrize("checker", CHECKERS)
 @pytest.mark.parametrize("cnf", [pigeonhole(7), formula_of(1, [[1], [-1], [1]])])
-def test_our_proofs_are_whole_and_need_no_rat_step(cnf, checker):
-    clauses = list(cnf.clauses())
-    formula = dimacs_text(cnf.variable_count, clauses).encode()
-    check_refutation(formula, refutation(clauses).drat, installed_checkers(checker)[0])
+def test_our_proofs_are_whole_and_need_no_rat_step(cnf, checker, tmp_path):
+    clausework.solve(Dimacs(cnf.variable_count, cnf.clauses()), proof=tmp_path)
+    formula, proof = ((tmp_path / name).read_bytes() for name in ("formula.cnf", "proof.drat"))
+    check_refutation(formula, proof, installed_checkers(checker)[0])
 
 
 @pytest.mark.parametrize("checker", CHECKERS)
