@@ -227,11 +227,9 @@ class _Names:
 
     def describe(self, kind: Sequence[Permutation], is_row: bool) -> str:
         moves = [list(self._moves(permutation)) for permutation in kind]
-        if not all(moves):
-            return "some unnamed variables are symmetric"
-        block = moves[0][0][0].block
+        block = moves[0][0][0].block if all(moves) else None
         own = [[(a, b) for a, b in each if a.block == block] for each in moves]
-        if sentence := self._interchange(block, own):
+        if block and (sentence := self._interchange(block, own)):
             return sentence
         pairs: dict[Hashable, str] = {}
         for variable, image in sorted(kind[0].items()):
@@ -243,12 +241,14 @@ class _Names:
                 pairs.setdefault(
                     min(variable, abs(image)) if is_swap else variable, f"{name} {arrow} {to}"
                 )
+        if not pairs:
+            return "some unnamed variables are symmetric"
         example = _listing(list(pairs.values()), 3)
         if len(kind) > 1 and is_row:
             return f"{len(kind) + 1} sets of variables are interchangeable, as by {example}"
         if len(kind) > 1:
             return f"there are {len(kind)} symmetries like {example}"
-        if all(kind[0][variable] == -variable for variable in kind[0]) and len(pairs) > 1:
+        if block and len(pairs) > 1 and all(kind[0][x] == -x for x in kind[0]):
             return f"{len(pairs)} variables of `{block}` can be negated together"
         return f"there is the symmetry {example}"
 
