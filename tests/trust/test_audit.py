@@ -12,7 +12,7 @@ import clausework
 from clausework import InputError, Unsupported
 from clausework.puzzles.families import family_names
 from clausework.puzzles.files.json_puzzle import puzzle_from_json
-from clausework.puzzles.nonogram.samples import _tiny
+from clausework.puzzles.nonogram.generators import _tiny
 from clausework.solvers.engines.propagation import UnitPropagator
 from clausework.trust.auditing.auditor import check_cases
 from clausework.trust.auditing.correctness import Subject

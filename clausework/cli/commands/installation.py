@@ -10,16 +10,7 @@ import clausework
 from clausework.cli.app import app
 from clausework.console.parameters import AsJson, Plugins, with_groups
 from clausework.console.printing import print_json
-from clausework.encodings.constraints.kinds import AUTO, KINDS, encoding_names
 from clausework.errors import InputError
-from clausework.methods.ablation import DROP
-from clausework.methods.engine_names import engine_named
-from clausework.methods.names import registered
-from clausework.options import spell
-from clausework.solvers.engines import simplifiers
-from clausework.solvers.engines.session import engines as engines_of
-
-_OF_ALL = (DROP, *simplifiers.OPTIONS.values())
 
 
 @app.command()
@@ -31,6 +22,12 @@ def methods(
     as_json: AsJson = False,
 ) -> None:
     """List what can run as installed."""
+    from clausework.encodings.constraints.kinds import AUTO, KINDS, encoding_names
+    from clausework.methods.ablation import DROP
+    from clausework.methods.names import registered
+    from clausework.options import spell
+    from clausework.solvers.engines import simplifiers
+
     if engine is not None:
         _list_options(engine, as_json)
         return
@@ -38,12 +35,13 @@ def methods(
     if as_json:
         print_json([method._asdict() for method in listed])
         return
+    of_all = (DROP, *simplifiers.OPTIONS.values())
     for name in dict.fromkeys(method.family for method in listed):
         print(name)
         engines: dict[str, None] = {}
         for method in registered(name).values():
             print(f"  {method.name:<39} {' '.join(method.tasks)}")
-            for option in (option for option in method.options.values() if option not in _OF_ALL):
+            for option in (option for option in method.options.values() if option not in of_all):
                 values = dict.fromkeys([option.default, *option.choices])
                 print(f"      :{option.name}={'|'.join(map(spell, values))}")
             engines |= dict.fromkeys(method.engine_names())
@@ -57,6 +55,10 @@ def methods(
 
 
 def _list_options(name: str, as_json: bool) -> None:
+    from clausework.methods.formula_setup import engine_named
+    from clausework.options import spell
+    from clausework.solvers.engines.session import engines as engines_of
+
     engine = engine_named(name, "z3" if name in engines_of("z3") else "sat")
     options = {parameter.name: parameter.describe() for parameter in engine.parameters.values()}
     if engine.declared_order is None:

@@ -1,5 +1,7 @@
 """The jigsaw and its solution."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -9,7 +11,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 from clausework.errors import InputError
 from clausework.puzzles.base import Puzzle
-from clausework.puzzles.jigsaw import checker, obstacles, symmetry, terminal
+from clausework.puzzles.jigsaw import checker, obstacles, symmetry
 from clausework.puzzles.jigsaw.pieces import FLAT, Edges, parse_pieces, turned
 from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import (
@@ -266,7 +268,7 @@ class Jigsaw(Puzzle):
 
     def picture(self, solution: JigsawSolution | None = None) -> str:
         """The solution or, without one, the pieces in the order given."""
-        return terminal.draw(self, solution.placement if solution else self.loose_pieces())
+        return _as_text(self, solution.placement if solution else self.loose_pieces())
 
     def loose_pieces(self) -> Placement:
         """The pieces in the order given and not turned, laid out like a board."""
@@ -278,7 +280,7 @@ class Jigsaw(Puzzle):
         return checker.partial_fault(self, partial)
 
     def partial_picture(self, partial: checker.Partial) -> str:
-        return terminal.draw(self, partial)
+        return _as_text(self, partial)
 
     def to_fields(self) -> dict[str, Any]:
         data: dict[str, Any] = {"height": self.height, "width": self.width, "fit": self.fit}
@@ -292,3 +294,29 @@ class Jigsaw(Puzzle):
         if self.names is not None:
             data["names"] = list(self.names)
         return data
+
+
+def _as_text(puzzle: Jigsaw, placement: Sequence[Sequence[Sequence[int] | None]]) -> str:
+    """Each piece's number or name in brackets, with its edges around it.
+
+    A cell that is None stays empty.
+    """
+    names = [f"[{name}]" for name in puzzle.names or range(len(puzzle.pieces))]
+    label_room = max(len(str(edge)) for piece in set(puzzle.pieces) for edge in piece)
+    room = max(map(len, names)) + 2 * label_room + 2
+
+    def tile(cell: Sequence[int] | None) -> list[str]:
+        if cell is None:
+            return [" " * room] * 3
+        piece, turns = cell
+        top, right, bottom, left = turned(puzzle.pieces[piece], turns)
+        name = names[piece].center(room - 2 * label_room)
+        middle = f"{left:>{label_room}}{name}{right:<{label_room}}"
+        return [str(top).center(room), middle, str(bottom).center(room)]
+
+    lines = []
+    rule = "+" + "+".join(["-" * room] * puzzle.width) + "+"
+    for row in placement:
+        lines.append(rule)
+        lines += ["|" + "|".join(parts) + "|" for parts in zip(*map(tile, row), strict=True)]
+    return "\n".join([*lines, rule])

@@ -4,6 +4,8 @@ A cell is 0 (the background), a colour from 1, or `UNDECIDED`. A clue lists the 
 blocks. Neighbouring blocks need a gap only when they have the same colour.
 """
 
+from __future__ import annotations
+
 import string
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,7 +17,7 @@ from typing import Any, NamedTuple, Self
 
 from clausework.errors import InputError, Unsupported
 from clausework.puzzles.base import Puzzle
-from clausework.puzzles.nonogram import checker, terminal
+from clausework.puzzles.nonogram import checker
 from clausework.puzzles.solutions import Solution
 from clausework.puzzles.validation import (
     cell_grid,
@@ -274,7 +276,7 @@ class Nonogram(Puzzle):
         return self.partial_picture(format_grid(solution.grid if solution else self.starting_grid))
 
     def partial_picture(self, partial: Sequence[str]) -> str:
-        return terminal.draw(self, partial)
+        return _as_text(self, partial)
 
     def to_fields(self) -> dict[str, Any]:
         data: dict[str, Any] = {}
@@ -320,3 +322,32 @@ def _colours(value: Any, clues: Clues, kind: str) -> Clues:
             raise InputError(f"{what} is {max(colours)}; the limit is {MAX_COLOURS}", field=field)
         lines.append(colours)
     return tuple(lines)
+
+
+def _as_text(puzzle: Nonogram, grid: Sequence[str]) -> str:
+    """Column clues on top, row clues on the right.
+
+    `.` is the background and `?` undecided; a painted cell is `#`, or its colour.
+    """
+    rows = _format_blocks(puzzle.rows, puzzle.row_colours)
+    columns = _format_blocks(puzzle.columns, puzzle.column_colours)
+    depth = max(map(len, columns))
+    room = max(len(block) for clue in columns for block in clue)
+    padded = [[""] * (depth - len(clue)) + clue for clue in columns]
+    marks = str.maketrans({"0": ".", "1": "#" if puzzle.colours == 1 else "1"})
+
+    def spaced(cells: Sequence[str]) -> str:
+        return " ".join(cell.rjust(room) for cell in cells)
+
+    lines = [spaced(level).rstrip() for level in zip(*padded, strict=True)]
+    for cells, clue in zip(grid, rows, strict=True):
+        lines.append(f"{spaced(cells.translate(marks))}   {' '.join(clue)}")
+    return "\n".join(lines)
+
+
+def _format_blocks(clues: Clues, colours: Clues | None) -> list[list[str]]:
+    return [
+        [f"{n}:{colours[line][block]}" if colours else str(n) for block, n in enumerate(clue)]
+        or ["0"]
+        for line, clue in enumerate(clues)
+    ]

@@ -9,11 +9,12 @@ Probing every cell is dear there, so the solver goes next, and the rest is probe
 level of a puzzle with one solution.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, Literal
 
+from clausework.errors import ClauseworkError, Undecided
 from clausework.puzzles.nonogram import Nonogram, NonogramSolution
 from clausework.solvers.known_solvers import solver
 from clausework.solvers.nonogram.native import deduction
@@ -25,7 +26,8 @@ from clausework.solvers.nonogram.native.methods import count_in_parts
 from clausework.solvers.nonogram.native.plain import PlainBoard
 from clausework.solvers.nonogram.native.search import OutOfWork
 from clausework.solvers.nonogram.native.solver import Guesser
-from clausework.worker.run import Run
+from clausework.worker import messages
+from clausework.worker.run import Exhausted, Run
 
 REMAINDER = "clausework.solvers.nonogram.remainder"
 
@@ -37,7 +39,7 @@ _LINES_PER_CELL, _LINES_PER_CELL_FOR_A_LEVEL, _MAX_LINES = 3, 15, 25_000
 #: there are fewer in proportion.
 _CONFLICTS, _CELLS_AT_FULL_SPEED = 25_000, 1250
 
-RACING = "clausework.solvers.nonogram.native.racing"
+RACING = "clausework.solvers.nonogram.hybrid"
 NEEDS = (*NATIVE_NEEDS, REMAINDER, RACING, "pysat.solvers")
 
 Engine = Literal["glucose42", "cadical195", "minisat22"]
@@ -190,3 +192,65 @@ def _solutions(
     if deduction.starts_plain(puzzle, run):
         return _solutions_before_kernels(puzzle, run, engine, beliefs, search)
     return searching.solutions(puzzle, run, "probing", beliefs, search)
+
+
+Racer = Callable[[], Iterable[NonogramSolution]]
+
+
+def race(racers: Sequence[Racer], run: Run) -> Generator[NonogramSolution, None, None]:
+    """What complete searches find, until one of them ends. The counters are the first one's.
+
+    Each has a process, since a SAT solver holds Python's lock.
+    """
+    import multiprocessing
+    from multiprocessing.connection import wait
+
+    context = multiprocessing.get_context("fork")
+    processes: dict[Any, Any] = {}
+    try:
+        for racer in racers:
+            inbox, outbox = context.Pipe(duplex=False)
+            process = context.Process(target=_race, args=(racer, run, outbox, not processes))
+            process.start()
+            processes[inbox] = process
+            outbox.close()
+        running: list[Any] = list(processes)
+        while running:
+            ready: Any = wait(running)[0]
+            try:
+                kind, payload = ready.recv()
+            except (EOFError, OSError):
+                running.remove(ready)
+                continue
+            if kind == "finished":
+                return
+            if kind == "failed":
+                raise ClauseworkError(f"a search failed: {payload}")
+            if kind == "solution":
+                yield payload
+            else:
+                run.stats(**payload)
+        raise Undecided("every search died before its end")
+    finally:
+        for inbox, process in processes.items():
+            process.kill()
+            process.join()
+            inbox.close()
+
+
+def _race(racer: Racer, run: Run, outbox: Any, reports_counters: bool) -> None:
+    def send(kind: str, payload: Any) -> None:
+        if kind == messages.STATS and reports_counters:
+            outbox.send((kind, payload))
+
+    run.send = send
+    try:
+        for solution in racer():
+            outbox.send(("solution", solution))
+        outbox.send(("finished", None))
+    except Exhausted:
+        pass  # it drops out, and the first one's counters end the run
+    except MemoryError:
+        pass  # it drops out too, as one that the system kills does
+    except Exception as error:
+        outbox.send(("failed", f"{type(error).__name__}: {error}"))

@@ -11,12 +11,12 @@ import pytest
 import clausework
 from clausework import Nonogram
 from clausework.errors import Undecided
+from clausework.solvers.nonogram.hybrid import race
 from clausework.solvers.nonogram.native import counting, solver
 from clausework.solvers.nonogram.native.array_beliefs import ArrayBeliefs
 from clausework.solvers.nonogram.native.beliefs import CompiledBeliefs
 from clausework.solvers.nonogram.native.compiled import CompiledBoard
 from clausework.solvers.nonogram.native.plain import PlainBoard
-from clausework.solvers.nonogram.native.racing import race
 from clausework.solvers.nonogram.native.solver import Guesser, with_restarts
 from clausework.solvers.nonogram.native.swaps import swapped
 from clausework.solvers.nonogram.remainder import Remainder

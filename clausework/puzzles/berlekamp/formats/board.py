@@ -15,14 +15,16 @@ from clausework.puzzles.berlekamp.formats import weights
 from clausework.puzzles.berlekamp.formats.blocks import (
     COMMENT,
     PRESSES,
+    SYMBOLS,
     Block,
+    alphabet_of,
     bare_rows,
     blocks_of,
     cells_of,
     is_row,
     is_title,
+    lit_symbol,
 )
-from clausework.puzzles.berlekamp.formats.symbols import SYMBOLS, alphabet_of, lit_symbol
 from clausework.puzzles.berlekamp.model import SCALE_ADVICE, Berlekamp, format_board
 from clausework.puzzles.files.known_formats import Claim, Format, register
 from clausework.puzzles.files.source import Source, fields, is_integer

@@ -6,7 +6,7 @@ from typing import Any
 
 from clausework.errors import InputError
 from clausework.puzzles.berlekamp import Berlekamp
-from clausework.puzzles.berlekamp.formats.symbols import alphabet_of, announce_weights, lit_symbol
+from clausework.puzzles.berlekamp.formats.blocks import alphabet_of, announce_weights, lit_symbol
 from clausework.puzzles.files.known_formats import Format, register
 from clausework.puzzles.files.source import Source
 from clausework.puzzles.validation import side

@@ -17,15 +17,13 @@ from clausework.puzzles.berlekamp.formats.blocks import (
     EMPTY_CELL,
     Block,
     Size,
+    alphabet_of,
+    announce_weights,
     bare_rows,
     joined,
     limit_size,
-    take_presses,
-)
-from clausework.puzzles.berlekamp.formats.symbols import (
-    alphabet_of,
-    announce_weights,
     symbol_of,
+    take_presses,
 )
 from clausework.puzzles.berlekamp.model import MAX_TOTAL, SCALE_ADVICE, TOO_HEAVY, Berlekamp
 from clausework.puzzles.files.known_formats import Format, register
