@@ -6,10 +6,8 @@ Only a complete search can end it, so it is complete.
 from collections.abc import Iterator
 from contextlib import suppress
 
-from clausework.encodings.known_encodings import encodings
 from clausework.errors import Undecided, Unsupported
 from clausework.puzzles.jigsaw import Jigsaw
-from clausework.solvers.engines.pysat_solvers import BudgetedSession, OutOfConflicts
 from clausework.solvers.jigsaw.native import counting, streams, uncompiled
 from clausework.solvers.jigsaw.native.matching import unmatched
 from clausework.solvers.jigsaw.native.methods import Solutions, counted, listed
@@ -28,7 +26,9 @@ from clausework.solvers.jigsaw.native.streams import Stream, after, endless
 from clausework.solvers.known_solvers import solver
 from clausework.worker.run import Run
 
+_SESSIONS = "clausework.solvers.engines.pysat_solvers"
 NEEDS = (
+    _SESSIONS,
     *(BACKTRACKER, BATCHED, FRONTIER, LOCAL_SEARCH, "networkx", "pysat.solvers", "pysat.card"),
     *(f"clausework.encodings.{name}" for name in ("builder", "decoder", "jigsaw.tiles")),
 )
@@ -86,17 +86,19 @@ def _sat(stock: Stock, run: Run) -> Stream:
 
     So it does not follow the declared order, which is theirs.
     """
+    sessions = run.load(_SESSIONS)
+    encodings = run.load("clausework.encodings.known_encodings").encodings
     encoding = next(known for known in encodings("jigsaw") if known.name == "tiles")
     for module in encoding.modules:
         run.load(module)
     options = {"symmetry_breaking": True}
     with suppress(Unsupported):
         cnf, decoder = encoding.build(stock.puzzle, options, memory_bytes=run.request.memory_bytes)
-        session = BudgetedSession("cadical195", cnf, run)
+        session = sessions.BudgetedSession("cadical195", cnf, run)
         while True:
             yield _TURN_WORK * cnf.variable_count
             session.allow(_CONFLICTS_PER_TURN)
-            with suppress(OutOfConflicts):
+            with suppress(sessions.OutOfConflicts):
                 if (model := session.solve()) is None:
                     return
                 solution = decoder.decode(model)
