@@ -28,6 +28,10 @@ class Sample(NamedTuple):
     exhaustive: bool = True
 
 
+def _puzzle_of(given: Any) -> Any:
+    return given.puzzle if isinstance(given, Sample) else given
+
+
 def some_of(rng: Random, population: Iterable[T], size: int) -> list[T]:
     """At most so many, in their order."""
     listed = list(population)
@@ -47,7 +51,7 @@ def generated(family: Family, *arguments: Any, **options: Any) -> Any:
 
 def _made_by(family: Family, function: Callable[..., Any], given: Any) -> Any:
     try:
-        validated(family, given.puzzle if isinstance(given, Sample) else given)
+        validated(family, _puzzle_of(given))
     except InputError as error:
         raise (error if error.file else InputError(error.cause, *origin(function))) from None
     return given
@@ -81,14 +85,14 @@ def samples_of(family: Family, purpose: str, rng: Random) -> Iterator[Any]:
 
 def assignments(given: Any) -> int:
     """How many ways there are to give values to the keys of a puzzle or a sample."""
-    rules = Rules(given.puzzle if isinstance(given, Sample) else given)
+    rules = Rules(_puzzle_of(given))
     return prod(map(len, rules.domains.values())) if rules.has_keys else 0
 
 
 def typical(family: Family, rng: Random) -> Any:
     """A puzzle on which to show a formula's shape."""
     *_, last = samples_of(family, "shape", rng)
-    return last.puzzle if isinstance(last, Sample) else last
+    return _puzzle_of(last)
 
 
 def example_of(family: Family) -> Any:
