@@ -117,8 +117,9 @@ def test_no_modules_import_each_other_in_a_circle():
     graph = networkx.DiGraph()
     for module, path in paths.items():
         tree = ast.parse(path.read_text(encoding="utf-8"))
-        # What only a type checker imports is never run.
-        tree.body = [node for node in tree.body if not isinstance(node, ast.If)]
+        if path.parent.name in FAMILIES and path.parent.parent.name == "puzzles":
+            # A checker names the class that calls it, in annotations only.
+            tree.body = [node for node in tree.body if not isinstance(node, ast.If)]
         for node in ast.walk(tree):
             for alias in node.names if isinstance(node, ast.ImportFrom) else ():
                 inner = f"{node.module}.{alias.name}"

@@ -12,11 +12,11 @@ from collections.abc import (
     Sequence,
     Set,
 )
-from contextlib import contextmanager, nullcontext
-from functools import cached_property, partial, reduce
-from itertools import combinations
+from contextlib import contextmanager
+from dataclasses import fields
+from functools import cached_property, partial
 from numbers import Integral
-from typing import Any, Self, TypeVar, get_args
+from typing import Any, Self, TypeVar
 
 from clausework.encodings.constraints import kinds, linear
 from clausework.encodings.constraints.kinds import AUTO, BUILT_IN, encoder, encoders
@@ -25,9 +25,10 @@ from clausework.encodings.constraints.kinds import Cardinality as Cardinality
 from clausework.encodings.counters import CostCounter, Objective, Share
 from clausework.encodings.formula import ALWAYS, BadLiteral, Model, indexed
 from clausework.encodings.integers import Expression, Integer, Linear, domain_of
+from clausework.encodings.literal_constraints import DEFINITIONS
 from clausework.encodings.parts import CHOICE_OF_PART
 from clausework.encodings.pinning import by_default
-from clausework.encodings.stating import DEFINITIONS, StatedFormula, callers_line
+from clausework.encodings.stating import StatedFormula, callers_line
 from clausework.encodings.symmetry.lex_leader import SymmetryBreaking
 from clausework.errors import InputError, unknown_name
 from clausework.puzzles.validation import items, whole_number
@@ -165,8 +166,25 @@ class Builder(StatedFormula):
 
     def _known(self, kind: str, encoding: str | None) -> str | None:
         if encoding is not None and encoding not in (AUTO, *BUILT_IN.get(kind, ())):
+            if kind in kinds.MODULES:
+                self.load(kinds.MODULES[kind])
             encoder(kind, encoding)
         return encoding
+
+    def _write(self, constraint: kinds.Constraint, name: str) -> str | None:
+        if isinstance(constraint, Linear):
+            return linear.write(self, constraint, name)
+        arguments = [getattr(constraint, field.name) for field in fields(constraint)]
+        kind, own = constraint.kind, self.representations
+        ours = self.load(kinds.MODULES[kind])
+        if name == AUTO:
+            xs = getattr(constraint, "xs", ())
+            shape = [len(given) for given in arguments if isinstance(given, Collection)]
+            forms = {f"{own.prescribed(x)}:{len(own.domain(x))}" for x in xs}
+            choice = ours.auto(self, *arguments)
+            name = by_default(kind, [*shape, *sorted(forms)], choice, kinds.shipped_encoders(kind))
+        encoder(kind, name).add(self, *arguments)
+        return name
 
     def all_different(self, xs: Iterable[Expression | int], encoding: str | None = None) -> None:
         equations: list[Linear] = []
@@ -460,61 +478,6 @@ class Builder(StatedFormula):
 
         return limit
 
-    @cached_property
-    def true(self) -> int:
-        """A literal that always holds. Its negative never does."""
-        variable = self.variable("true")
-        with self.group("the constant true"):
-            self.add([variable])
-        return variable
-
-    def any_of(self, literals: Iterable[int]) -> int:
-        """A literal that holds exactly when one of these does."""
-        literals = self._listed(literals)
-        if len(literals) == 1:
-            return literals[0]
-        result = self.variable()
-        self.add([-result, *literals])
-        self.extend([-literal, result] for literal in literals)
-        return result
-
-    def all_of(self, literals: Iterable[int]) -> int:
-        """A literal that holds exactly when all of these do."""
-        return -self.any_of([-literal for literal in self._listed(literals)])
-
-    def xor(self, a: int, b: int) -> int:
-        """A literal that holds exactly when the two differ."""
-        a, b = self._listed((a, b))
-        result = self.variable()
-        clauses = [[-a, -b, -result], [a, b, -result], [a, -b, result], [-a, b, result]]
-        self._at_once(kinds.Xor, [a, b, result], False, lambda: self.extend(clauses))
-        return result
-
-    def parity(self, literals: Iterable[int], odd: bool) -> None:
-        """An odd, or else an even, number of the literals hold."""
-        listed = self._listed(literals) or [-self.true]
-
-        def write() -> None:
-            self.add([reduce(self.xor, listed) * (1 if odd else -1)])
-
-        self._at_once(kinds.Xor, listed, bool(odd), write)
-
-    def _at_once(
-        self, kind: Any, literals: list[int], more: int, write: Callable[[], None]
-    ) -> None:
-        """A constraint on literals need not wait."""
-        if not (self.choices.whole or self.choices.records):
-            write()
-            return
-        constraint = kind(list(map(self.checked_literal, literals)), more)
-        with (
-            self._recording(constraint)
-            if self.choices.records and not self._is_encoding
-            else nullcontext()
-        ):
-            if not self.keep(constraint):
-                write()
-
     def at_most_one(self, literals: Iterable[int], encoding: str | None = None) -> None:
         encoding = encoding or by_default("amo", (), DEFAULT_AT_MOST_ONE, BUILT_IN["amo"])
         self.at_most(literals, 1, None, encoding)
@@ -581,53 +544,6 @@ class Builder(StatedFormula):
             self._cardinality([-x for x in literals], len(literals) - bound, name)
         if not self._is_encoding:
             self._note_auxiliaries(before, "linear", name, follows_option)
-
-    def _cardinality(self, literals: list[int], bound: int, encoding: str) -> None:
-        if bound == 1:
-            self._know_at_most_one(literals)
-        write = partial(self._write_cardinality, literals, bound, encoding)
-        if 0 < bound < len(literals) - 1:
-            self._at_once(kinds.AtMost, literals, bound, write)
-        else:
-            write()
-
-    def _write_cardinality(self, literals: list[int], bound: int, encoding: str) -> None:
-        """Above a bound of 1, an at-most-one encoding gives way to `seqcounter`."""
-        negated = [-literal for literal in literals]
-        if bound >= len(literals):
-            return
-        if bound < 0:
-            self.add([])
-        elif bound == 0:
-            self.extend([literal] for literal in negated)
-        elif bound == len(literals) - 1:
-            self.add(negated)
-        elif bound == 1 and encoding == "pairwise":
-            self.extend(combinations(negated, 2))
-        elif bound == 1 and encoding not in BUILT_IN["amo"]:
-            encoder("amo", encoding).add(self, literals)
-        else:
-            general = bound == 1 or encoding in get_args(Cardinality)
-            self._count_at_most(literals, bound, encoding if general else "seqcounter")
-
-    def _listed(self, literals: Iterable[int]) -> list[int]:
-        """Unchecked, a minus would make a literal of `True`, and a mapping would give its keys."""
-        if isinstance(literals, Mapping):
-            raise BadLiteral("a mapping is no list of literals; pass its .values()")
-        return [x if type(x) is int else self.checked_literal(x) for x in literals]
-
-    def _count_at_most(self, literals: list[int], bound: int, encoding: str) -> None:
-        from pysat.card import CardEnc, EncType
-
-        # Without `top_id`, PySAT's auxiliaries would collide with our other variables.
-        constraint = CardEnc.atmost(
-            list(map(self.checked_literal, literals)),
-            bound,
-            top_id=self._variables,
-            encoding=getattr(EncType, encoding),
-        )
-        self._variables = max(self._variables, constraint.nv)
-        self.extend(constraint.clauses)
 
 
 def _is_numpys_bool(given: Any) -> bool:

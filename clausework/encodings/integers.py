@@ -6,14 +6,11 @@ None of these holds a variable of the formula. The builder's `Representations` d
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
+from typing import Any, ClassVar, NoReturn, Protocol
 
 from clausework.encodings.formula import Model
 from clausework.errors import InputError
 from clausework.puzzles.validation import whole_number
-
-if TYPE_CHECKING:
-    from clausework.encodings.representations import Representations
 
 #: Up to so many terms are copied by `+`. Longer lists are shared, so that `sum` takes linear time.
 _FEW_TERMS = 8
@@ -172,6 +169,14 @@ class Expression:
         raise InputError("an integer has no value while the formula is built")
 
 
+class Variables(Protocol):
+    """What an integer asks of the `Representations` that made it."""
+
+    def deciding(self, x: "Integer") -> list[int]: ...
+    def holding(self, x: "Integer", value: int) -> list[int] | None: ...
+    def value_in(self, x: "Integer", model: Model) -> int: ...
+
+
 class Integer(Expression):
     """One of its `values`, which ascend. It equals `factor * base + offset`.
 
@@ -179,13 +184,13 @@ class Integer(Expression):
     constraint. Then it shares the variables of x.
     """
 
-    __slots__ = ("_home", "base", "block", "factor", "index", "name", "offset", "values")
+    __slots__ = ("_owner", "base", "block", "factor", "index", "name", "offset", "values")
 
     def __init__(
-        self, home: "Representations", index: int, name: str, block: str, values: Sequence[int]
+        self, owner: Variables, index: int, name: str, block: str, values: Sequence[int]
     ) -> None:
         super().__init__([(1, self)], 0)
-        self._home, self.index, self.values = home, index, values
+        self._owner, self.index, self.values = owner, index, values
         self.name, self.block = name, block
         self.base, self.factor, self.offset = self, 1, 0
 
@@ -196,7 +201,7 @@ class Integer(Expression):
         if (factor, offset) == (1, 0):
             return self
         values = scaled(self.values, factor, offset)
-        view = Integer(self._home, self.index, self.name, self.block, values)
+        view = Integer(self._owner, self.index, self.name, self.block, values)
         view.base, view.factor, view.offset = self, factor, offset
         view._terms, view.constant = [(factor, self)], offset
         return view
@@ -206,7 +211,7 @@ class Integer(Expression):
 
         If the integer has none, this makes one. So call it before the formula is solved or copied.
         """
-        return self._home.deciding(self)
+        return self._owner.deciding(self)
 
     def holding(self, value: int) -> list[int] | None:
         """The fewest of `literals`, or their negatives, that all hold just at that value.
@@ -214,10 +219,10 @@ class Integer(Expression):
         None if the value has no assignment, since the domain or the constraints rule it out.
         """
         self.literals()
-        return self._home.holding(self, value)
+        return self._owner.holding(self, value)
 
     def value_in(self, model: Model) -> int:
-        return self._home.value_in(self, model)
+        return self._owner.value_in(self, model)
 
 
 def scaled(values: Sequence[int], factor: int, offset: int) -> Sequence[int]:

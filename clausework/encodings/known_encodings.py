@@ -10,7 +10,13 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from clausework.blame import blame, origin
 from clausework.encodings.builder import Builder
-from clausework.encodings.constraints.kinds import BUILT_IN, Choices, ClausesNotAdded, encoders
+from clausework.encodings.constraints.kinds import (
+    BUILT_IN,
+    MODULES,
+    Choices,
+    ClausesNotAdded,
+    encoders,
+)
 from clausework.encodings.decoder import Decoder
 from clausework.encodings.formula import BadLiteral
 from clausework.errors import InputError, Unsupported, unknown_name
@@ -65,7 +71,7 @@ class Encoding:
         """
         packages = family_named(self.family).encodings if self.users_code else ()
         ours = [f"{package}.*" for package in packages]
-        return (_BUILDERS[self.kind][0], "pysat.card", *self.needs, *ours)
+        return (_BUILDERS[self.kind][0], MODULES["amo"], "pysat.card", *self.needs, *ours)
 
     def admit(self, puzzle: object) -> None:
         if missing := features(puzzle) - self.handles:

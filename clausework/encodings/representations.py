@@ -15,17 +15,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from math import gcd
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from clausework.encodings.constraints.at_most_one import at_most_one_by_size
 from clausework.encodings.constraints.kinds import AUTO, REPRESENTATIONS, encoder
 from clausework.encodings.formula import ALWAYS, Model
 from clausework.encodings.integers import Integer, compact, scaled
+from clausework.encodings.literal_constraints import LiteralFormula
 from clausework.encodings.pinning import by_default
 from clausework.errors import InputError
-
-if TYPE_CHECKING:
-    from clausework.encodings.builder import Builder
 
 ORDER, DIRECT, LOG = REPRESENTATIONS
 #: Beyond so many values, `auto` gives an integer bits.
@@ -70,7 +67,7 @@ class _Variables:
 class Representations:
     """Those of one builder's integers."""
 
-    def __init__(self, cnf: "Builder") -> None:
+    def __init__(self, cnf: LiteralFormula) -> None:
         self._cnf = cnf
         self._all: list[_Variables] = []
         #: The blocks of integers.
@@ -82,7 +79,7 @@ class Representations:
         #: The literals that were asked for, and that no clause defines yet.
         self._loose: dict[tuple[int, str, int], int] = {}
 
-    def copy_for(self, cnf: "Builder") -> Self:
+    def copy_for(self, cnf: LiteralFormula) -> Self:
         twin = type(self)(cnf)
         twin._all = [replace(own, made={**own.made}, asked={**own.asked}) for own in self._all]
         twin.by_name = {**self.by_name}
@@ -339,7 +336,7 @@ class Representations:
             elif other != ORDER:
                 cnf.add(literals)
                 if other is None:
-                    at_most_one_by_size(cnf, literals)
+                    cnf.at_most_one_by_size(literals)
         if other and DIRECT in (other, representation):
             partner = other if representation == DIRECT else representation
             for value, literal in zip(values, own.made[DIRECT], strict=True):

@@ -14,8 +14,8 @@ import z3
 
 from clausework.encodings.builder import LIMITS, Builder
 from clausework.encodings.integers import Expression, Integer, Linear
+from clausework.encodings.literal_constraints import DEFINITIONS
 from clausework.encodings.parts import Part
-from clausework.encodings.stating import DEFINITIONS
 from clausework.errors import Unsupported
 
 #: Z3's pseudo-Boolean constraints take 32-bit integers, and wrap larger ones silently.

@@ -21,8 +21,8 @@ from clausework.encodings.constraints.kinds import (
 )
 from clausework.encodings.formula import Group, Model
 from clausework.encodings.integers import Expression, Integer, Linear
+from clausework.encodings.literal_constraints import DEFINITIONS
 from clausework.encodings.representations import Weighted
-from clausework.encodings.stating import DEFINITIONS
 from clausework.errors import Unsupported
 
 _FALSE = Linear((), (), "<=", -1)

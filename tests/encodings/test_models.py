@@ -15,7 +15,7 @@ from clausework.encodings.constraints import kinds
 from clausework.encodings.constraints.kinds import Choices
 from clausework.encodings.formula import Model
 from clausework.encodings.integers import Linear
-from clausework.encodings.stating import DEFINITIONS
+from clausework.encodings.literal_constraints import DEFINITIONS
 from tests.support.running import ENVIRONMENT
 
 RELATIONS = [operator.le, operator.lt, operator.ge, operator.gt, operator.eq, operator.ne]

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 import clausework
-from clausework.encodings import builder, representations, stating
-from clausework.encodings.constraints import at_most_one, kinds, linear
+from clausework.encodings import builder, literal_constraints, representations
+from clausework.encodings.constraints import all_different, kinds, linear, regular, table
 from clausework.encodings.pinning import pinned
 from clausework.puzzles.families import family_named
 from tests.encodings.test_models import models, random_model
@@ -18,15 +18,15 @@ from tests.trust.test_forged_certificates import verdict_here
 LATER_RELEASES = [
     (setattr, builder, "DEFAULT_AT_MOST_ONE", "ladder"),
     (setattr, builder, "DEFAULT_CARDINALITY", "totalizer"),
-    (setattr, at_most_one, "_PAIRWISE_BY_DEFAULT", 2),
+    (setattr, literal_constraints, "_PAIRWISE_BY_DEFAULT", 2),
     (setattr, linear, "_auto", lambda terms, bound: "adder"),
     (setattr, linear, "_is_wide", lambda cnf, condition: len(condition.integers) > 2),
     (setattr, kinds.Choices, "of", lambda self, kind, _: self.given.get(kind, LATER[kind])),
     (dict, representations.MOST_VALUES, "order", 2),
     (dict, representations.MOST_VALUES, "direct", 2),
-    (dict, stating._AUTO, "all-different", lambda *_: "pairs"),
-    (dict, stating._AUTO, "table", lambda *_: "conflicts"),
-    (dict, stating._AUTO, "regular", lambda *_: "states"),
+    (setattr, all_different, "auto", lambda *_: "pairs"),
+    (setattr, table, "auto", lambda *_: "conflicts"),
+    (setattr, regular, "auto", lambda *_: "states"),
 ]
 LATER = dict.fromkeys(kinds.KINDS, kinds.AUTO) | {"integer": "log"}
 

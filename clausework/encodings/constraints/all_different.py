@@ -5,26 +5,22 @@ find all that it forces (Bessiere, Katsirelos, Narodytska and Walsh, 2009).
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING
 
-from clausework.encodings.constraints.at_most_one import at_most_one_by_size
+from clausework.encodings.builder import Builder
 from clausework.encodings.constraints.kinds import constraint
 from clausework.encodings.formula import ALWAYS
 from clausework.encodings.integers import Integer
 
-if TYPE_CHECKING:
-    from clausework.encodings.builder import Builder
-
 _MOST_PAIRS = 40_000
 
 
-def auto(cnf: "Builder", xs: Sequence[Integer]) -> str:
+def auto(cnf: Builder, xs: Sequence[Integer]) -> str:
     are_direct = all(cnf.representations.choice(x, "direct") == "direct" for x in xs)
     return "values" if are_direct else "pairs"
 
 
 @constraint("all-different", "pairs")
-def pairs(cnf: "Builder", xs: Sequence[Integer]) -> None:
+def pairs(cnf: Builder, xs: Sequence[Integer]) -> None:
     """`x != y` for each pair, on any representation: n²d/2 clauses (Walsh, 2000).
 
     On direct variables, a value that is taken is removed from the others.
@@ -36,7 +32,7 @@ def pairs(cnf: "Builder", xs: Sequence[Integer]) -> None:
 
 
 @constraint("all-different", "values")
-def values(cnf: "Builder", xs: Sequence[Integer]) -> None:
+def values(cnf: Builder, xs: Sequence[Integer]) -> None:
     """An at-most-one for each value: O(nd) clauses (Gent and Nightingale, 2004).
 
     In a permutation each value is also taken at least once, so propagation finds the only place
@@ -57,10 +53,10 @@ def values(cnf: "Builder", xs: Sequence[Integer]) -> None:
             continue
         if len(takers) == len(xs):
             cnf.add(literals)
-        at_most_one_by_size(cnf, literals)
+        cnf.at_most_one_by_size(literals)
 
 
-def _taken_by(cnf: "Builder", x: Integer) -> dict[int, int]:
+def _taken_by(cnf: Builder, x: Integer) -> dict[int, int]:
     """For each value, a literal that holds when x has it.
 
     For a sum of two integers that is all it need do, which halves the time on Golomb rulers.

@@ -4,32 +4,16 @@ Each tells literals apart by position, so one that is repeated counts each time.
 """
 
 import math
-from typing import TYPE_CHECKING
 
-from clausework.encodings.constraints.kinds import at_most_one, shipped_encoders
-from clausework.encodings.pinning import by_default
-
-if TYPE_CHECKING:
-    from clausework.encodings.builder import Builder
+from clausework.encodings.builder import Builder
+from clausework.encodings.constraints.kinds import at_most_one
 
 #: Up to here, the pairwise encoding has no more clauses than the recursive ones.
 _MOST_FOR_PAIRWISE = 6
-#: Up to here, it is solved as quickly.
-_PAIRWISE_BY_DEFAULT = 20
-
-
-def at_most_one_by_size(cnf: "Builder", literals: list[int]) -> None:
-    """For the at-most-ones within other constraints."""
-    name = "pairwise" if len(literals) <= _PAIRWISE_BY_DEFAULT else "commander"
-    name = by_default("inner amo", [len(literals)], name, shipped_encoders("amo"))
-    if name == "pairwise" and not cnf.choices.whole:
-        cnf.forbid_pairs(literals)  # the same clauses, and there are thousands of such calls
-    else:
-        cnf.at_most_one(literals, name)
 
 
 @at_most_one("commander")
-def commander(cnf: "Builder", literals: list[int]) -> None:
+def commander(cnf: Builder, literals: list[int]) -> None:
     """Each three literals have a commander, which holds when one of them does; and so on upwards.
 
     About 3.5n clauses and n/2 variables, which the literals determine. Source: Klieber and Kwon,
@@ -44,7 +28,7 @@ def commander(cnf: "Builder", literals: list[int]) -> None:
 
 
 @at_most_one("product")
-def product(cnf: "Builder", literals: list[int]) -> None:
+def product(cnf: Builder, literals: list[int]) -> None:
     """The literals lie in a square. Each implies its row and its column, and one of each may hold.
 
     About 2n + 4√n clauses and 2√n variables, which are free when no literal holds. Source: Chen,
@@ -64,7 +48,7 @@ def product(cnf: "Builder", literals: list[int]) -> None:
 
 
 @at_most_one("bimander")
-def bimander(cnf: "Builder", literals: list[int]) -> None:
+def bimander(cnf: Builder, literals: list[int]) -> None:
     """The literals come in pairs that exclude each other. Each implies its pair's number in binary.
 
     About n log2(n) clauses and log2(n) - 1 variables, which are free when no literal holds. Source:

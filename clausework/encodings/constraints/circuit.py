@@ -8,14 +8,11 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from itertools import accumulate, count, product
 from math import gcd, prod
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from clausework.encodings.constraints.at_most_one import at_most_one_by_size
+from clausework.encodings.builder import Builder
 from clausework.encodings.constraints.kinds import constraint
 from clausework.encodings.formula import ALWAYS
-
-if TYPE_CHECKING:
-    from clausework.encodings.builder import Builder
 
 Arcs = Mapping[tuple[Hashable, Hashable], int]
 
@@ -27,12 +24,12 @@ class _Graph(NamedTuple):
     arcs: list[tuple[int, int, int]]
 
 
-def auto(cnf: "Builder", arcs: Arcs) -> str:
+def auto(cnf: Builder, arcs: Arcs) -> str:
     return "chinese-remainder"
 
 
 @constraint("circuit", "unary")
-def unary(cnf: "Builder", arcs: Arcs) -> None:
+def unary(cnf: Builder, arcs: Arcs) -> None:
     """A variable for each node and position: n² variables and mn clauses (Prestwich, 2003)."""
     graph = _with_degrees(cnf, arcs)
     size = graph.size * (len(arcs) + 4 * graph.size)
@@ -41,14 +38,14 @@ def unary(cnf: "Builder", arcs: Arcs) -> None:
 
 
 @constraint("circuit", "binary")
-def binary(cnf: "Builder", arcs: Arcs) -> None:
+def binary(cnf: Builder, arcs: Arcs) -> None:
     """Positions in binary: O(n log n) variables and 2m log n clauses (Zhou, 2020)."""
     graph = _with_degrees(cnf, arcs)
     _count_in_binary(cnf, graph, max(graph.size - 1, 0).bit_length())
 
 
 @constraint("circuit", "chinese-remainder")
-def chinese_remainder(cnf: "Builder", arcs: Arcs) -> None:
+def chinese_remainder(cnf: Builder, arcs: Arcs) -> None:
     """Positions modulo several small coprime numbers, whose product is at least n.
 
     Most short cycles fail in one small counter. O(m log² n) clauses. Source: Heule, "Chinese
@@ -68,7 +65,7 @@ def chinese_remainder(cnf: "Builder", arcs: Arcs) -> None:
 
 
 @constraint("circuit", "vertex-elimination")
-def vertex_elimination(cnf: "Builder", arcs: Arcs) -> None:
+def vertex_elimination(cnf: Builder, arcs: Arcs) -> None:
     """Without one node there is no cycle. Nodes are removed by least degree, and a path through
     a removed one becomes an arc between its neighbours.
 
@@ -116,7 +113,7 @@ def _eliminations(
             heappush(queue, (len(into[other]) + len(out[other]), other))
 
 
-def _with_degrees(cnf: "Builder", arcs: Arcs) -> _Graph:
+def _with_degrees(cnf: Builder, arcs: Arcs) -> _Graph:
     ends: dict[Hashable, tuple[list[int], list[int]]] = {n: ([], []) for a in arcs for n in a}
     for (u, v), literal in arcs.items():
         if u == v and len(ends) > 1:
@@ -126,20 +123,20 @@ def _with_degrees(cnf: "Builder", arcs: Arcs) -> _Graph:
             ends[v][1].append(literal)
     for literals in (side for both in ends.values() for side in both):
         cnf.add(literals)
-        at_most_one_by_size(cnf, literals)
+        cnf.at_most_one_by_size(literals)
     nodes = sorted(ends, key=lambda node: sum(map(len, ends[node])))
     number = {node: place for place, node in enumerate(nodes)}
     return _Graph(len(nodes), [(number[u], number[v], x) for (u, v), x in arcs.items() if u != v])
 
 
-def _count_in_unary(cnf: "Builder", graph: _Graph, modulus: int) -> None:
+def _count_in_unary(cnf: Builder, graph: _Graph, modulus: int) -> None:
     """The cycle through node 0 has the length n, and any other the length 0, modulo that."""
     if graph.size <= 1:
         return
     position = [[cnf.variable() for _ in range(modulus)] for _ in range(graph.size - 1)]
     for literals in position:
         cnf.add(literals)
-        at_most_one_by_size(cnf, literals)
+        cnf.at_most_one_by_size(literals)
     for u, v, arc in graph.arcs:
         if u == 0:
             cnf.add([-arc, position[v - 1][1]])
@@ -150,7 +147,7 @@ def _count_in_unary(cnf: "Builder", graph: _Graph, modulus: int) -> None:
             cnf.add_columns([-arc], [-x for x in position[u - 1]], following[1:] + following[:1])
 
 
-def _count_in_binary(cnf: "Builder", graph: _Graph, width: int) -> None:
+def _count_in_binary(cnf: Builder, graph: _Graph, width: int) -> None:
     """The same modulo 2 to the power of `width`."""
 
     def constant(number: int) -> list[int]:

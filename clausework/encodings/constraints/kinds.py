@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar, get_args
+from functools import cache, partial
+from importlib import import_module
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar, get_args
 
 from clausework.blame import origin
+from clausework.encodings.formula import Formula
 from clausework.encodings.integers import Integer, Linear
 from clausework.errors import InputError, unknown_name
 from clausework.options import Option, slug
-from clausework.registry import Registry, checked_name, import_all, is_shipped
-
-if TYPE_CHECKING:
-    from clausework.encodings.builder import Builder
+from clausework.registry import Registry, checked_name, is_shipped
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -21,6 +20,10 @@ AUTO = "auto"
 KINDS = ("integer", "linear", "all-different", "table", "regular", "lex", "circuit")
 #: What an engine may take whole. Without `integer`, only constraints on literals are kept.
 WHOLE_KINDS = frozenset({*KINDS, "cardinality", "xor"})
+#: By kind, the module of our encodings. Those of constraints on integers have `auto` to choose one.
+MODULES = {
+    kind: f"{__package__}.{kind.replace('-', '_')}" for kind in KINDS if kind != "integer"
+} | {"amo": f"{__package__}.at_most_one"}
 REPRESENTATIONS = ("order", "direct", "log")
 
 Cardinality = Literal[
@@ -87,6 +90,22 @@ class Circuit:
 Constraint = Linear | AtMost | Xor | AllDifferent | Table | Regular | Lex | Circuit
 
 
+def as_cardinality(literals: Sequence[tuple[int, int]], bound: int) -> AtMost | None:
+    unit = abs(literals[0][0]) if literals else 1
+    if any(abs(weight) != unit for weight, _ in literals):
+        return None
+    bound -= sum(weight for weight, _ in literals if weight < 0)
+    return AtMost([x if weight > 0 else -x for weight, x in literals], bound // unit)
+
+
+def as_at_most_one(condition: Linear) -> Sequence[int] | None:
+    """The literals of which it always allows at most one, if that is all that its `<=` says."""
+    if condition.integers or condition.when or condition.relation == "!=":
+        return None
+    found = as_cardinality(condition.literals, condition.bound)
+    return found.literals if found and found.bound == 1 else None
+
+
 class Stated(NamedTuple):
     constraint: Constraint
     group: str
@@ -130,12 +149,12 @@ class Encoder:
         what = "at-most-one" if self.kind == "amo" else f"{self.kind} encoding"
         return f"the {what} {self.name}"
 
-    def add(self, cnf: "Builder", *arguments: Any) -> None:
+    def add(self, cnf: Formula, *arguments: Any) -> None:
         if self.function(cnf, *arguments) is not None:
             cause = f"{self.title} must add its clauses to cnf, and return nothing"
             raise ClausesNotAdded(cause, *origin(self.function))
 
-    def codes(self, cnf: "Builder", values: Sequence[int]) -> list[list[int]]:
+    def codes(self, cnf: Formula, values: Sequence[int]) -> list[list[int]]:
         """Of a representation of integers: for each value, the literals that all hold just then."""
         codes = self.function(cnf, values)
         if not isinstance(codes, Mapping) or any(value not in codes for value in values):
@@ -161,7 +180,7 @@ def constraint(kind: str, name: str) -> Callable[[F], F]:
         new = Encoder(kind, name, function)
         if name in (AUTO, *BUILT_IN.get(kind, ())):
             raise InputError(f"{new.title} is built-in; choose another name")
-        ENCODERS.add(new.title, new, function, _load_ours)
+        ENCODERS.add(new.title, new, function, partial(encoders, kind))
         return function
 
     return register
@@ -181,19 +200,15 @@ def checked_kind(kind: str) -> str:
     return kind
 
 
-def _load_ours() -> None:
-    import_all(__package__)
-
-
 def encoders(kind: str) -> dict[str, Encoder]:
-    """Those that are registered. The builder imports ours."""
+    if kind in MODULES:
+        import_module(MODULES[kind])
     return {found.name: found for found in ENCODERS if found.kind == kind}
 
 
 @cache
 def shipped_encoders(kind: str) -> tuple[str, ...]:
     """Those that a default may choose."""
-    _load_ours()
     ours = (name for name, found in encoders(kind).items() if is_shipped(found.function))
     return (*BUILT_IN.get(kind, ()), *ours)
 
@@ -206,7 +221,6 @@ def encoder(kind: str, name: str) -> Encoder:
 
 def encoding_names(kind: str) -> tuple[str, ...]:
     """Ours come first."""
-    _load_ours()
     registered = sorted(encoders(kind).values(), key=lambda e: not is_shipped(e.function))
     return (*BUILT_IN.get(kind, ()), *(found.name for found in registered))
 

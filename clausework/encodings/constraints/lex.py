@@ -1,21 +1,18 @@
 """Lex: one list of n integers of d values comes no later than another."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from clausework.encodings.builder import Builder
 from clausework.encodings.constraints.kinds import constraint
 from clausework.encodings.integers import Integer
 
-if TYPE_CHECKING:
-    from clausework.encodings.builder import Builder
 
-
-def auto(cnf: "Builder", *constraint: object) -> str:
+def auto(cnf: Builder, *constraint: object) -> str:
     return "chain"
 
 
 @constraint("lex", "chain")
-def chain(cnf: "Builder", xs: Sequence[Integer], ys: Sequence[Integer]) -> None:
+def chain(cnf: Builder, xs: Sequence[Integer], ys: Sequence[Integer]) -> None:
     """A variable for each place holds if the lists are equal before it, and then `x <= y` there.
 
     n - 1 variables and 2nd clauses on order variables, where propagation finds all that is forced.

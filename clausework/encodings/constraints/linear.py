@@ -24,12 +24,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, pairwise
 from math import gcd, prod
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from clausework.encodings.constraints.at_most_one import at_most_one_by_size
 from clausework.encodings.constraints.kinds import (
     AUTO,
-    AtMost,
+    as_cardinality,
     constraint,
     encoder,
     shipped_encoders,
@@ -37,11 +36,9 @@ from clausework.encodings.constraints.kinds import (
 from clausework.encodings.counters import adders, partial_sum
 from clausework.encodings.integers import Expression, Linear, scaled
 from clausework.encodings.pinning import by_default
+from clausework.encodings.stating import StatedFormula
 from clausework.errors import Unsupported
 from clausework.registry import is_shipped
-
-if TYPE_CHECKING:
-    from clausework.encodings.builder import Builder
 
 _PINDAKAAS = {
     "mdd": "DECISION_DIAGRAM",
@@ -70,7 +67,7 @@ class Term(NamedTuple):
     within: Sequence[int]
 
 
-def write(cnf: "Builder", condition: Linear, name: str) -> str | None:
+def write(cnf: StatedFormula, condition: Linear, name: str) -> str | None:
     """Add its clauses. Gives the encoding that it took; None if plain clauses said it all."""
     if condition.relation == "!=" and name == AUTO and _plainly_differ(cnf, condition):
         return None
@@ -106,7 +103,7 @@ def write(cnf: "Builder", condition: Linear, name: str) -> str | None:
     return taken[0] or taken[-1]
 
 
-def _plainly_differ(cnf: "Builder", condition: Linear) -> bool:
+def _plainly_differ(cnf: StatedFormula, condition: Linear) -> bool:
     """A quick way to the clauses of `_by_value` for `x != y`, of which a graph has thousands."""
     if len(condition.integers) != 2 or condition.literals or condition.bound or condition.when:
         return False
@@ -118,7 +115,7 @@ def _plainly_differ(cnf: "Builder", condition: Linear) -> bool:
     return True
 
 
-def extremes(cnf: "Builder", condition: Linear) -> tuple[int, int]:
+def extremes(cnf: StatedFormula, condition: Linear) -> tuple[int, int]:
     """The least and the greatest value of its sum."""
     ends = [(0, weight) for weight, _ in condition.literals]
     for weight, x in condition.integers:
@@ -127,7 +124,7 @@ def extremes(cnf: "Builder", condition: Linear) -> tuple[int, int]:
     return sum(map(min, ends)), sum(map(max, ends))
 
 
-def _by_value(cnf: "Builder", condition: Linear, name: str) -> bool:
+def _by_value(cnf: StatedFormula, condition: Linear, name: str) -> bool:
     """`==` or `!=` on up to two integers, by a clause a value; False if that does not suit."""
     integers, terms, bound = cnf.representations, condition.integers, condition.bound
     unless, equal = [-literal for literal in condition.when], condition.relation == "=="
@@ -166,7 +163,7 @@ def _by_value(cnf: "Builder", condition: Linear, name: str) -> bool:
     return True
 
 
-def _at_most(cnf: "Builder", condition: Linear, name: str) -> str | None:
+def _at_most(cnf: StatedFormula, condition: Linear, name: str) -> str | None:
     integers, unless = cnf.representations, [-literal for literal in condition.when]
     least, greatest = extremes(cnf, condition)
     if not least <= condition.bound < greatest:
@@ -205,7 +202,7 @@ def _at_most(cnf: "Builder", condition: Linear, name: str) -> str | None:
     if not terms and _kept_whole(cnf, literals, bound, condition.when):
         return None
     # An at-most-one must not rest on itself, and a clause cannot gain.
-    plain = None if terms else _as_cardinality(literals, bound)
+    plain = None if terms else as_cardinality(literals, bound)
     if len(literals) > 2 and not is_flat and not (plain and plain.bound in (1, len(literals) - 1)):
         groups, literals, constant = cnf.exclusive_groups(literals)
         bound -= constant
@@ -218,7 +215,7 @@ def _at_most(cnf: "Builder", condition: Linear, name: str) -> str | None:
     return sum_at_most(cnf, terms, bound, unless, name)
 
 
-def _is_wide(cnf: "Builder", condition: Linear) -> bool:
+def _is_wide(cnf: StatedFormula, condition: Linear) -> bool:
     """Whether its integers have so many values that unary sums of them would be too large."""
     if len(condition.integers) < 3:
         return False
@@ -226,24 +223,8 @@ def _is_wide(cnf: "Builder", condition: Linear) -> bool:
     return first * second > 4 * _MOST_FOR_AUTO
 
 
-def _as_cardinality(literals: Sequence[tuple[int, int]], bound: int) -> AtMost | None:
-    unit = abs(literals[0][0]) if literals else 1
-    if any(abs(weight) != unit for weight, _ in literals):
-        return None
-    bound -= sum(weight for weight, _ in literals if weight < 0)
-    return AtMost([x if weight > 0 else -x for weight, x in literals], bound // unit)
-
-
-def as_at_most_one(condition: Linear) -> Sequence[int] | None:
-    """The literals of which it always allows at most one, if that is all that its `<=` says."""
-    if condition.integers or condition.when or condition.relation == "!=":
-        return None
-    found = _as_cardinality(condition.literals, condition.bound)
-    return found.literals if found and found.bound == 1 else None
-
-
 def _kept_whole(
-    cnf: "Builder", literals: list[tuple[int, int]], bound: int, when: tuple[int, ...]
+    cnf: StatedFormula, literals: list[tuple[int, int]], bound: int, when: tuple[int, ...]
 ) -> bool:
     """An engine without integers may still take what the constraint says of their variables."""
     if not cnf.choices.whole:
@@ -251,11 +232,11 @@ def _kept_whole(
     _, variables, constant = Expression(list(literals), 0).merged()
     if cnf.keep(Linear((), variables, "<=", bound - constant, when)):
         return True
-    cardinality = None if when else _as_cardinality(literals, bound)
+    cardinality = None if when else as_cardinality(literals, bound)
     return cardinality is not None and cnf.keep(cardinality)
 
 
-def _one_of(cnf: "Builder", literals: dict[int, list[int]], default: int | None = None) -> Term:
+def _one_of(cnf: StatedFormula, literals: dict[int, list[int]], default: int | None = None) -> Term:
     """The value whose literal holds, or else the default, less the least of them."""
     values = sorted(literals if default is None else {*literals, default})
     within = [cnf.variable() for _ in values[1:]]
@@ -268,7 +249,7 @@ def _one_of(cnf: "Builder", literals: dict[int, list[int]], default: int | None 
 
 
 def sum_at_most(
-    cnf: "Builder", terms: Iterable[Term], bound: int, unless: list[int], name: str
+    cnf: StatedFormula, terms: Iterable[Term], bound: int, unless: list[int], name: str
 ) -> str | None:
     """Unless one of those literals holds. Gives the encoding that it took, if it needed one."""
     if bound < 0:
@@ -289,7 +270,7 @@ def sum_at_most(
         return None
     if name == AUTO:
         if not unless and _is_at_most_one(small, bound):
-            at_most_one_by_size(cnf, [-term.within[0] for term in small])
+            cnf.at_most_one_by_size([-term.within[0] for term in small])
             return None
         shape = chain([bound], (f"{len(term.values)}:{term.values[-1]}" for term in small))
         name = by_default("linear", shape, _auto(small, bound), shipped_encoders("linear"))
@@ -377,7 +358,9 @@ def _sums_so_far(shapes: Sequence[tuple[int, int]], most: int) -> list[int]:
 
 
 @constraint("linear", "order")
-def order(cnf: "Builder", terms: Sequence[Term], bound: int, unless: Sequence[int] = ()) -> None:
+def order(
+    cnf: StatedFormula, terms: Sequence[Term], bound: int, unless: Sequence[int] = ()
+) -> None:
     """A clause for each way in which the terms just exceed the bound.
 
     Many terms are first replaced by partial sums, the smallest first, as in Sugar.
@@ -397,7 +380,7 @@ def order(cnf: "Builder", terms: Sequence[Term], bound: int, unless: Sequence[in
     _forbid_excess(cnf, sorted(queue, key=lambda term: len(term.values)), bound, list(unless))
 
 
-def _forbid_excess(cnf: "Builder", terms: list[Term], bound: int, unless: list[int]) -> None:
+def _forbid_excess(cnf: StatedFormula, terms: list[Term], bound: int, unless: list[int]) -> None:
     (values, within), *others = terms
     # Below `first` the others cannot exceed what is left, and from `stop` on nothing is left.
     first = bisect_right(values, bound - sum(other.values[-1] for other in others))
@@ -427,7 +410,7 @@ def _forbid_excess(cnf: "Builder", terms: list[Term], bound: int, unless: list[i
     )
 
 
-def _by_pindakaas(name: str, cnf: "Builder", terms: Sequence[Term], bound: int) -> None:
+def _by_pindakaas(name: str, cnf: StatedFormula, terms: Sequence[Term], bound: int) -> None:
     """It never gets a condition, since its integers would be narrowed even where that is false."""
     if sum(term.values[-1] for term in terms) >= _GREATEST_SUM:
         if name != "adder":

@@ -7,26 +7,25 @@ so the formula is right however early this stops.
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from clausework.encodings.constraints.kinds import AllDifferent, Constraint, Regular, Table
-from clausework.encodings.constraints.regular import by_state
-from clausework.encodings.constraints.table import possible
 from clausework.encodings.integers import Integer, Linear, compact
-
-if TYPE_CHECKING:
-    from clausework.encodings.representations import Representations
+from clausework.encodings.representations import Representations
 
 #: A chain of precedences settles in two. A cycle could take one for each value.
 _MOST_SWEEPS = 6
 #: A larger range gets no holes.
 _MOST_LISTED = 20_000
 
+Transitions = Mapping[tuple[Hashable, int], Hashable]
+#: For each state before one of the integers, the state to which each value leads.
+Layer = dict[Hashable, dict[int, Hashable]]
+Rows = Sequence[tuple[int, ...]]
 _Narrowed = Iterator[tuple[Integer, Sequence[int]]]
 
 
-def narrow(integers: "Representations", constraints: Sequence[Constraint]) -> None:
+def narrow(integers: Representations, constraints: Sequence[Constraint]) -> None:
     """Sweep over constraints that always hold, forwards and backwards in turn.
 
     A `!=` on several integers waits instead until one of them has a single value.
@@ -57,7 +56,7 @@ def _is_unary(constraint: Constraint) -> bool:
     return isinstance(constraint, Linear) and len(constraint.integers) <= 1
 
 
-def _rule(integers: "Representations", constraint: Constraint) -> _Narrowed:
+def _rule(integers: Representations, constraint: Constraint) -> _Narrowed:
     domain = integers.domain
     if isinstance(constraint, Linear):
         if constraint.relation == "!=":
@@ -84,7 +83,7 @@ def _rule(integers: "Representations", constraint: Constraint) -> _Narrowed:
             reached = {to for state in reached for v, to in leaving[state].items() if v in allowed}
 
 
-def _bounded(integers: "Representations", sum_at_most: Linear) -> _Narrowed:
+def _bounded(integers: Representations, sum_at_most: Linear) -> _Narrowed:
     terms = [(weight, x, integers.domain(x)) for weight, x in sum_at_most.integers]
     slack = sum_at_most.bound - sum(weight for weight, _ in sum_at_most.literals if weight < 0)
     slack -= sum(weight * values[0 if weight > 0 else -1] for weight, _, values in terms)
@@ -96,7 +95,7 @@ def _bounded(integers: "Representations", sum_at_most: Linear) -> _Narrowed:
                 yield x, values[bisect_left(values, values[-1] - reach) :]
 
 
-def _differing(integers: "Representations", condition: Linear) -> _Narrowed:
+def _differing(integers: Representations, condition: Linear) -> _Narrowed:
     rest, only = condition.bound, None
     for weight, x in condition.integers:
         if len(values := integers.domain(x)) == 1:
@@ -119,3 +118,18 @@ def _among(values: Sequence[int], allowed: set[int]) -> Sequence[int]:
     if isinstance(values, range):
         return compact(sorted(value for value in allowed if value in values))
     return compact([value for value in values if value in allowed])
+
+
+def possible(domains: Sequence[Sequence[int]], rows: Rows) -> Rows:
+    """The rows that lie within the domains."""
+    for column, domain in enumerate(domains):
+        values = domain if isinstance(domain, range) else set(domain)
+        rows = [row for row in rows if row[column] in values]
+    return rows
+
+
+def by_state(transitions: Transitions) -> Layer:
+    leaving: Layer = defaultdict(dict)
+    for (state, value), target in transitions.items():
+        leaving[state][value] = target
+    return leaving

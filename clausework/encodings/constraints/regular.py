@@ -4,28 +4,22 @@ Both encodings unroll it into layers, without the states that lie on no accepted
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Hashable, Sequence
 
+from clausework.encodings.builder import Builder
 from clausework.encodings.constraints.kinds import constraint
+from clausework.encodings.constraints.narrowing import Layer, Transitions, by_state
 from clausework.encodings.formula import ALWAYS
 from clausework.encodings.integers import Integer
 
-if TYPE_CHECKING:
-    from clausework.encodings.builder import Builder
 
-Transitions = Mapping[tuple[Hashable, int], Hashable]
-#: For each state before one of the integers, the state to which each value leads.
-Layer = dict[Hashable, dict[int, Hashable]]
-
-
-def auto(cnf: "Builder", *constraint: object) -> str:
+def auto(cnf: Builder, *constraint: object) -> str:
     return "mdd"
 
 
 @constraint("regular", "states")
 def states(
-    cnf: "Builder",
+    cnf: Builder,
     xs: Sequence[Integer],
     transitions: Transitions,
     start: Hashable,
@@ -53,7 +47,7 @@ def states(
 
 @constraint("regular", "mdd")
 def mdd(
-    cnf: "Builder",
+    cnf: Builder,
     xs: Sequence[Integer],
     transitions: Transitions,
     start: Hashable,
@@ -66,7 +60,7 @@ def mdd(
         diagram(cnf, xs, layers)
 
 
-def diagram(cnf: "Builder", xs: Sequence[Integer], layers: Sequence[Layer]) -> None:
+def diagram(cnf: Builder, xs: Sequence[Integer], layers: Sequence[Layer]) -> None:
     """The values follow a path through the layers, once nodes with the same future are merged.
 
     Each node and edge has a variable, which the values determine. All values between two nodes
@@ -100,19 +94,12 @@ def diagram(cnf: "Builder", xs: Sequence[Integer], layers: Sequence[Layer]) -> N
         here = after
 
 
-def _nodes(cnf: "Builder", layer: Layer) -> dict[Hashable, int]:
+def _nodes(cnf: Builder, layer: Layer) -> dict[Hashable, int]:
     return {node: cnf.variable() if len(layer) > 1 else ALWAYS for node in layer}
 
 
-def by_state(transitions: Transitions) -> Layer:
-    leaving: Layer = defaultdict(dict)
-    for (state, value), target in transitions.items():
-        leaving[state][value] = target
-    return leaving
-
-
 def _unrolled(
-    cnf: "Builder",
+    cnf: Builder,
     xs: Sequence[Integer],
     transitions: Transitions,
     start: Hashable,

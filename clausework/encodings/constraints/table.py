@@ -5,21 +5,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations, product
 from math import prod
-from typing import TYPE_CHECKING
 
+from clausework.encodings.builder import Builder
 from clausework.encodings.constraints.kinds import constraint
-from clausework.encodings.constraints.regular import Layer, diagram
+from clausework.encodings.constraints.narrowing import Layer, Rows, possible
+from clausework.encodings.constraints.regular import diagram
 from clausework.encodings.gadgets import MOST_VARIABLES, Gadget, gadget_of_rows
 from clausework.encodings.integers import Integer
 from clausework.errors import Unsupported
 
-if TYPE_CHECKING:
-    from clausework.encodings.builder import Builder
 
-Rows = Sequence[tuple[int, ...]]
-
-
-def auto(cnf: "Builder", xs: Sequence[Integer], rows: Rows) -> str:
+def auto(cnf: Builder, xs: Sequence[Integer], rows: Rows) -> str:
     """A diagram pays where many rows share their beginnings and ends."""
     sizes = [len(cnf.representations.domain(x)) for x in xs]
     if sum(size > 1 for size in sizes) <= 2:
@@ -27,20 +23,12 @@ def auto(cnf: "Builder", xs: Sequence[Integer], rows: Rows) -> str:
     return "mdd" if len(rows) > 4 * max(sizes) else "supports"
 
 
-def possible(domains: Sequence[Sequence[int]], rows: Rows) -> Rows:
-    """The rows that lie within the domains."""
-    for column, domain in enumerate(domains):
-        values = domain if isinstance(domain, range) else set(domain)
-        rows = [row for row in rows if row[column] in values]
-    return rows
-
-
-def _possible(cnf: "Builder", xs: Sequence[Integer], rows: Rows) -> Rows:
+def _possible(cnf: Builder, xs: Sequence[Integer], rows: Rows) -> Rows:
     return possible(list(map(cnf.representations.domain, xs)), rows)
 
 
 @constraint("table", "supports")
-def supports(cnf: "Builder", xs: Sequence[Integer], rows: Rows) -> None:
+def supports(cnf: Builder, xs: Sequence[Integer], rows: Rows) -> None:
     """A variable for each row implies its values, and each value needs a row (Bacchus, 2007).
 
     About nr + nd clauses. With two open columns, a value needs one of its partners instead: 2d
@@ -65,7 +53,7 @@ def supports(cnf: "Builder", xs: Sequence[Integer], rows: Rows) -> None:
 
 
 @constraint("table", "conflicts")
-def conflicts(cnf: "Builder", xs: Sequence[Integer], rows: Rows) -> None:
+def conflicts(cnf: Builder, xs: Sequence[Integer], rows: Rows) -> None:
     """A clause against each tuple that is no row, on any representation (Walsh, 2000).
 
     d^n - r clauses and no variable. Propagation acts only when all integers but one have a value.
@@ -88,7 +76,7 @@ def conflicts(cnf: "Builder", xs: Sequence[Integer], rows: Rows) -> None:
 
 
 @constraint("table", "mdd")
-def mdd(cnf: "Builder", xs: Sequence[Integer], rows: Rows) -> None:
+def mdd(cnf: Builder, xs: Sequence[Integer], rows: Rows) -> None:
     """The rows as a decision diagram (Cheng and Yap, 2010), encoded as `regular.diagram` says.
 
     O(nr) clauses, and far fewer where rows share much. Propagation finds all that is forced.
@@ -105,7 +93,7 @@ def mdd(cnf: "Builder", xs: Sequence[Integer], rows: Rows) -> None:
 
 
 @constraint("table", "minimal")
-def minimal(cnf: "Builder", xs: Sequence[Integer], rows: Rows) -> None:
+def minimal(cnf: Builder, xs: Sequence[Integer], rows: Rows) -> None:
     """A gadget on the direct variables, with as few clauses as a short search finds.
 
     It builds on the integers' own exactly-ones, so of two values that occur in rows one is enough.

@@ -19,8 +19,8 @@ from clausework.encodings.constraints import kinds
 from clausework.encodings.constraints.kinds import REPRESENTATIONS
 from clausework.encodings.formula import ALWAYS
 from clausework.encodings.integers import Integer, Linear
+from clausework.encodings.literal_constraints import DEFINITIONS
 from clausework.encodings.representations import DIRECT, WholeInteger
-from clausework.encodings.stating import DEFINITIONS
 from clausework.encodings.symmetry.lex_leader import Permutation, SymmetryBreaking
 
 #: An integer with more values is moved as a whole or not at all.

@@ -19,7 +19,7 @@ from clausework.encodings.constraints.kinds import KINDS
 from clausework.encodings.decoder import Board
 from clausework.encodings.formula import Group, Model
 from clausework.encodings.known_encodings import Encoded
-from clausework.encodings.stating import Auxiliaries
+from clausework.encodings.literal_constraints import Auxiliaries
 from clausework.errors import Undecided, Unsupported
 from clausework.methods.formula_building import symmetry_in_words
 from clausework.methods.formula_method import FormulaMethod, blocking, restored
