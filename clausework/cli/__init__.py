@@ -1,5 +1,6 @@
 """The command line: parse, call the library, print. Each file in `commands` adds its commands."""
 
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -11,6 +12,7 @@ _TYPER_WAS_INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> None:
     interruptions = Interruptions()
     use_sturdy_streams()
+    gc.disable()
 
     from clausework.cli.app import application_for
     from clausework.console.printing import EXIT_UNDECIDED, exit_code_of, print_what_is_read
@@ -27,6 +29,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         require_fork()
         app = application_for(sys.argv[1:] if arguments is None else arguments)
+        # What has been imported lives to the end. Searching it for garbage, above all at exit,
+        # would be a tenth of an easy command. A user's code comes later, and is collected.
+        gc.freeze()
+        gc.enable()
         with interruptions.allowed():
             try:
                 app(arguments, prog_name="clausework")

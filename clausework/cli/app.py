@@ -17,6 +17,7 @@ from typer.models import CommandInfo
 
 from clausework.cli import commands
 from clausework.console.parameters import LOADED_EARLY, OWN_VALUES, spelling
+from clausework.errors import InputError
 from clausework.methods.plugins import load_plugins
 from clausework.puzzles.families import families
 from clausework.registry import load_entry_points
@@ -79,6 +80,24 @@ def warn_of_repeat(flag: str) -> None:
     logging.getLogger("clausework").warning(
         "%s is given more than once, but takes one value here: only the last counts", flag
     )
+
+
+def family_options(words: list[str]) -> dict[str, str]:
+    """`--name value`, `--name=value`, or a bare `--name` for true."""
+    options: dict[str, str] = {}
+    awaiting = None
+    for word in words:
+        if word.startswith("--"):
+            name, equals, value = word[2:].partition("=")
+            if name in options:
+                warn_of_repeat(f"--{name}")
+            options[name] = value if equals else "true"
+            awaiting = None if equals else name
+        elif awaiting is not None:
+            options[awaiting], awaiting = word, None
+        else:
+            raise InputError(f"unexpected argument {word!r}; options are written --name VALUE")
+    return options
 
 
 def _repeated_flags(command: Any, words: list[str]) -> list[str]:

@@ -10,9 +10,8 @@ from typing import Annotated, Any
 from typer import Argument, Context, Exit, Option
 
 import clausework
-from clausework.cli.app import app
+from clausework.cli.app import app, family_options
 from clausework.cli.batch import Named, answer_each, read_each
-from clausework.cli.commands.files import family_options
 from clausework.console.parameters import (
     AsJson,
     Image,

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Context, Option, Typer
 
 import clausework
-from clausework.cli.app import app, warn_of_repeat
+from clausework.cli.app import app, family_options
 from clausework.console.parameters import (
     AsJson,
     FamilySettings,
@@ -16,7 +16,6 @@ from clausework.console.parameters import (
     with_groups,
 )
 from clausework.console.printing import print_json
-from clausework.errors import InputError
 from clausework.puzzles.files.writing import read_for, serialise
 
 TargetFormat = Annotated[
@@ -67,24 +66,6 @@ def _emit(puzzles: list[object], target: str, format_name: str | None) -> None:
         sys.stdout.buffer.write(serialise(puzzles, format_name or "json"))
     else:
         clausework.write(puzzles, target, format=format_name)
-
-
-def family_options(words: list[str]) -> dict[str, str]:
-    """`--name value`, `--name=value`, or a bare `--name` for true."""
-    options: dict[str, str] = {}
-    awaiting = None
-    for word in words:
-        if word.startswith("--"):
-            name, equals, value = word[2:].partition("=")
-            if name in options:
-                warn_of_repeat(f"--{name}")
-            options[name] = value if equals else "true"
-            awaiting = None if equals else name
-        elif awaiting is not None:
-            options[awaiting], awaiting = word, None
-        else:
-            raise InputError(f"unexpected argument {word!r}; options are written --name VALUE")
-    return options
 
 
 _SHOWN = ("name", "family", "summary", "repository", "commit", "terms")
