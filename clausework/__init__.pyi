@@ -20,9 +20,9 @@ from .errors import Unsupported as Unsupported
 from .experiments.exporting import export as export
 from .experiments.reporting.report import report as report
 from .experiments.reporting.results import load_results as load_results
-from .experiments.running.comparing import compare as compare
 from .experiments.running.replay import replay as replay
 from .experiments.running.runner import Disagreement as Disagreement
+from .experiments.running.runner import compare as compare
 from .experiments.running.runner import run as run
 from .experiments.tuning.tuner import tune as tune
 from .methods.generation import generate as generate

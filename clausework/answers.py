@@ -8,18 +8,20 @@ file's name they also take reading options. A method is a name, or a function.
 import os
 from collections.abc import Generator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from clausework.errors import InputError
-from clausework.methods import tasks, verification
+from clausework.methods import tasks
 from clausework.methods.execution import Question
 from clausework.methods.names import MethodLike, name_among
 from clausework.methods.outcome import Outcome
-from clausework.methods.verification import AnswerLike, Verification
 from clausework.puzzles.families import family_of
 from clausework.puzzles.files.reading import PuzzleLike
 from clausework.puzzles.solutions import Solution
 from clausework.worker.run import SETTINGS
+
+if TYPE_CHECKING:
+    from clausework.methods.verification import AnswerLike, Verification
 
 Folder = str | os.PathLike[str]
 
@@ -108,12 +110,12 @@ def _answer(question: Question, proof: Folder | None) -> Outcome:
 
 def verify(
     puzzle: PuzzleLike,
-    answer: AnswerLike,
+    answer: "AnswerLike",
     method: MethodLike = "auto",
     *,
     checker: str | None = None,
     **settings: Any,
-) -> Verification:
+) -> "Verification":
     """Check a certificate's folder, an outcome, or what `--json` printed.
 
     The `checker` of a proof is `cake_lpr` or `drat-trim`, if on the PATH, or else `dratify`. An
@@ -125,10 +127,12 @@ def verify(
     if not (isinstance(answer, str | os.PathLike) and os.path.isdir(answer)):
         if checker is not None:
             raise InputError("a proof checker applies only to a certificate's folder")
+        from clausework.methods.verification import verify_answer
+
         puzzle = tasks.posed(puzzle, settings)
         name = name_among([family_of(puzzle).name], method)
         settings = {key: value for key, value in settings.items() if key in SETTINGS}
-        return verification.verify_answer(puzzle, answer, name, **settings)
+        return verify_answer(puzzle, answer, name, **settings)
     from clausework.trust.certificates.checking import verify_certificate
 
     puzzle = tasks.posed(puzzle, settings)

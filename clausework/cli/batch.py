@@ -26,7 +26,7 @@ from clausework.puzzles.families import family_of
 from clausework.puzzles.files.reading import files_named, read_all
 from clausework.puzzles.validation import whole_number
 from clausework.worker.client import Worker
-from clausework.worker.protocol import WORKER_DIED
+from clausework.worker.messages import WORKER_DIED
 
 #: So many are answered as if each were alone: that takes about as long as loading numba would.
 _FEW_PUZZLES = 32

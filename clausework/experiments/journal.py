@@ -19,7 +19,7 @@ from typing import Any
 from clausework.errors import InputError
 from clausework.puzzles.files.writing import inside
 from clausework.worker import system
-from clausework.worker.protocol import write_all
+from clausework.worker.messages import write_all
 
 VERSION = 1
 FILE_NAME = "journal.jsonl"

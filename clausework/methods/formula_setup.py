@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from typing import Any, Self
 
-from clausework.encodings.constraints.kinds import KINDS, Choices, option_named
+from clausework.encodings.constraints.kinds import KINDS, MODULES, Choices, option_named
 from clausework.encodings.known_encodings import Encoding
 from clausework.encodings.symmetry.lex_leader import DECLARED, FOUND
 from clausework.errors import InputError, Unsupported, unknown_name
@@ -138,10 +138,12 @@ class FormulaSetup(Method):
     @property
     def breaking(self) -> str | None:
         """Which symmetries we are to break. An encoding's own option of that name comes first."""
-        value, own = self.values.get(BREAKING), self.encoding.options.get(BREAKING)
+        if not (value := self.values.get(BREAKING)):  # reading a signature is dear after a fork
+            return None
+        own = self.encoding.options.get(BREAKING)
         if value == FOUND and (own is None or own.kind is bool):
             return FOUND
-        return DECLARED if value and own is None else None
+        return DECLARED if own is None else None
 
     @property
     def encoding_values(self) -> dict[str, Any]:
@@ -298,7 +300,7 @@ class FormulaSetup(Method):
         needs = (*self.encoding.modules, *self.engine.needs, *preprocessing, *bounding)
         simplifying = self.simplifier.needs if self.simplifier else ()
         finding = (FINDING,) if self.breaking == FOUND and find_spec("igraph") else ()
-        return replace(self, needs=(*needs, *simplifying, *finding))
+        return replace(self, needs=(*needs, *MODULES.values(), *simplifying, *finding))
 
     def engine_names(self) -> list[str]:
         return sorted(e.name for e in installed_engines(self.encoding.kind) if self._suits(e))

@@ -14,8 +14,7 @@ from clausework.puzzles.conventions import Convention, convention_name
 from clausework.puzzles.rules import Inspector, why_unsolvable
 from clausework.puzzles.solutions import Solution
 from clausework.worker import messages
-from clausework.worker.messages import Ending
-from clausework.worker.protocol import WORKER_DIED
+from clausework.worker.messages import WORKER_DIED, Ending
 
 #: Like `WORKER_DIED`, no fault of the method's.
 DASK_WORKERS_DIED = "every Dask worker that took this run died"

@@ -30,7 +30,7 @@ family(
     solution="clausework.puzzles.dimacs:Assignment",
     example="clausework.puzzles.dimacs:EXAMPLE",
     samples="clausework.puzzles.dimacs.samples:samples",
-    corpora="clausework.puzzles.dimacs.opb:CORPORA",
+    corpora="clausework.puzzles.dimacs.samples:CORPORA",
     formats="clausework.puzzles.dimacs.formats",
     encodings="clausework.encodings.dimacs",
     choose="clausework.solvers.dimacs:choose",

@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar
 from clausework.errors import ClauseworkError, Undecided
 from clausework.worker import inputs, messages, system
 from clausework.worker.job import Job
-from clausework.worker.protocol import WORKER_DIED, Reader, message, write_all
+from clausework.worker.messages import WORKER_DIED, Reader, message, write_all
 from clausework.worker.shipping import Surroundings, pickled_job
 
 _START = """
@@ -36,11 +36,13 @@ class Worker:
     """A process that runs jobs, one at a time, each in a killable process of its own.
 
     It is a fresh interpreter, which is safe from any thread, notebook or daemon process. `copied`
-    forks the caller instead, which is quicker but only safe in a single-threaded program.
+    forks the caller instead, which is quicker but only safe in a single-threaded program. One that
+    `stays` keeps the folder, variables and search path of its start, and spares each job those.
     """
 
-    def __init__(self, *, copied: bool = False) -> None:
+    def __init__(self, *, copied: bool = False, stays: bool = False) -> None:
         system.require_fork()
+        self._stays = stays
         self.owner, self.alive = os.getpid(), True
         self.listener: Listener | None = None
         self._child: int | None = None
@@ -89,14 +91,15 @@ class Worker:
 
         Leaving early kills the run, and the worker with it.
         """
-        yield from self._exchange(pickled_job(job), Surroundings.here(), pickle.loads)
+        surroundings = None if self._stays else Surroundings.here()
+        yield from self._exchange(pickled_job(job), surroundings, pickle.loads)
 
     def pickled_reports(self, job: bytes, surroundings: Surroundings) -> list[tuple[str, bytes]]:
         """For a go-between, such as a Dask worker, which looks into neither job nor reports."""
         return list(self._exchange(job, surroundings, bytes))
 
     def _exchange(
-        self, job: bytes, surroundings: Surroundings, decode: Callable[[bytes], Any]
+        self, job: bytes, surroundings: Surroundings | None, decode: Callable[[bytes], Any]
     ) -> Iterator[tuple[str, Any]]:
         finished = False
         try:

@@ -83,7 +83,7 @@ class _Lane(threading.Thread):
     def _live_worker(self) -> Worker:
         if not self._stopping and (self._worker is None or not self._worker.usable):
             self._close_worker()
-            self._worker = Worker()
+            self._worker = Worker(stays=True)
         if self._stopping or self._worker is None:
             raise KeyboardInterrupt
         return self._worker

@@ -1,5 +1,8 @@
-"""The kinds of message between a run, its supervisor and the caller, with their payloads' types."""
+"""The messages between a run, its supervisor and the caller: a kind, and a pickled payload."""
 
+import os
+import pickle
+import struct
 from collections.abc import Mapping
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -85,3 +88,55 @@ ENCODING, ENCODED = Kind[float]("encoding"), Kind[float]("encoded")
 LOADING, LOADED = Kind[float]("loading"), Kind[float]("loaded")
 #: What a user's code read; see `inputs.py`.
 INPUTS = Kind[Mapping[tuple[str, str], Any]]("inputs")
+
+
+#: The reason of a run that failed through no fault of its own.
+WORKER_DIED = "the worker process died"
+_HEADER = struct.Struct("<10sQ")
+
+
+def frame(kind: str, pickled: bytes) -> bytes:
+    return _HEADER.pack(kind.encode(), len(pickled)) + pickled
+
+
+def message(kind: str, payload: Any) -> bytes:
+    return frame(kind, pickle.dumps(payload, pickle.HIGHEST_PROTOCOL))
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]
+
+
+class Reader:
+    """Whole messages from a pipe. One that a kill cut short is never delivered."""
+
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor = descriptor
+        self._buffer = bytearray()
+
+    def fill(self) -> bool:
+        """Wait for more bytes; False at the end of the pipe."""
+        data = os.read(self.descriptor, 1 << 16)
+        self._buffer += data
+        return bool(data)
+
+    def pop(self) -> tuple[str, bytes] | None:
+        """The next message that has arrived whole, with its payload still pickled."""
+        if len(self._buffer) < _HEADER.size:
+            return None
+        kind, length = _HEADER.unpack_from(self._buffer)
+        end = _HEADER.size + length
+        if len(self._buffer) < end:
+            return None
+        pickled = bytes(self._buffer[_HEADER.size : end])
+        del self._buffer[:end]
+        return kind.rstrip(b"\0").decode(), pickled
+
+    def next(self) -> tuple[str, bytes] | None:
+        """Wait for the next message; None at the end of the pipe."""
+        while (received := self.pop()) is None:
+            if not self.fill():
+                return None
+        return received

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple
 
 from clausework.registry import import_all
-from clausework.worker import messages
+from clausework.worker import messages, system
 
 Mode = Literal["single", "batch", "experiment"]
 
@@ -89,14 +89,6 @@ def load(module: str) -> Any:
     return imported
 
 
-def _cpu_seconds() -> float:
-    import resource  # Windows lacks it, and must get as far as being told so
-
-    # os.times counts in ticks of 10 ms, so a short program would seem to have only waited.
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
-
-
 class Run:
     """`Run()` reports to nobody, so any algorithm can also be called directly."""
 
@@ -112,7 +104,7 @@ class Run:
         self.restart_clock()
 
     def restart_clock(self) -> None:
-        self._cpu_origin = _cpu_seconds()
+        self._cpu_origin = system.cpu_seconds()
         self._origin = time.perf_counter()
 
     @property
@@ -128,7 +120,7 @@ class Run:
     @property
     def cpu_seconds(self) -> float:
         """The CPU time of the same work, that of outside programs included."""
-        return _cpu_seconds() - self._cpu_origin
+        return system.cpu_seconds() - self._cpu_origin
 
     @contextmanager
     def untimed(self) -> Iterator[None]:
@@ -136,11 +128,11 @@ class Run:
         if self._stopped_at is not None:
             yield
             return
-        self._stopped_at, cpu_before = time.perf_counter(), _cpu_seconds()
+        self._stopped_at, cpu_before = time.perf_counter(), system.cpu_seconds()
         try:
             yield
         finally:
-            self._cpu_origin += _cpu_seconds() - cpu_before
+            self._cpu_origin += system.cpu_seconds() - cpu_before
             self._origin += time.perf_counter() - self._stopped_at
             self._stopped_at = None
 

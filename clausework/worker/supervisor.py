@@ -19,8 +19,7 @@ from typing import Any, NoReturn
 from clausework.worker import messages, system
 from clausework.worker.inputs import preload
 from clausework.worker.job import Job, execute
-from clausework.worker.messages import Ending
-from clausework.worker.protocol import Reader, frame, message, write_all
+from clausework.worker.messages import Ending, Reader, frame, message, write_all
 from clausework.worker.shipping import Parcel, Surroundings, pickled_report
 from clausework.worker.watch import IDLE_SECONDS, Watch
 
@@ -55,6 +54,7 @@ class Supervisor:
 
     def serve(self) -> None:
         system.become_supervisor()
+        system.allow_threads(1)
         # A family's parts are found by this call, which compiles a pattern the first time.
         pkgutil.resolve_name(__name__)
         while True:
@@ -77,7 +77,8 @@ class Supervisor:
     def _prepare(self, pickled: bytes) -> Job[Any] | None:
         try:
             surroundings, pickled_job = pickle.loads(pickled)
-            self._adopt(surroundings)
+            if surroundings is not None:
+                self._adopt(surroundings)
             job: Job[Any] = pickle.loads(pickled_job)
             self._load_what_children_did()
             if isinstance(job.function, Parcel):

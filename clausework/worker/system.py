@@ -3,12 +3,16 @@
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from clausework.errors import ClauseworkError
+
+with suppress(ImportError):  # Windows lacks it, and must get as far as being told so
+    import resource
 
 _IS_LINUX = sys.platform == "linux"
 #: psutil finds children by reading every process's entry, which is too slow beside a timed run.
@@ -150,17 +154,20 @@ def peak_of_programs() -> int:
 
     A program inherits its parent's peak, so a peak no higher than ours says nothing, and is 0.
     """
-    import resource
-
     theirs = resource.getrusage(resource.RUSAGE_CHILDREN)
     is_their_own = theirs.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak_bytes(theirs) if is_their_own else 0
 
 
+def cpu_seconds() -> float:
+    """Of this process, and of the programs that it has waited for."""
+    # os.times counts in ticks of 10 ms, so a short program would seem to have only waited.
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def limit_cpu(more_seconds: float | None) -> None:
     """A backstop in case the supervisor is gone: die after so much more CPU time."""
-    import resource
-
     hard = resource.getrlimit(resource.RLIMIT_CPU)[1]
     soft = hard
     if more_seconds is not None:

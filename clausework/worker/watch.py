@@ -11,11 +11,42 @@ from typing import Any
 
 from clausework.worker import messages, system
 from clausework.worker.job import Job
-from clausework.worker.messages import Ending
-from clausework.worker.protocol import Deadline, Reader, frame, message
+from clausework.worker.messages import Ending, Reader, frame, message
 
 IDLE_SECONDS = 0.25
 _LAST_WORDS_SECONDS = 0.5
+
+
+class Deadline:
+    """A run's time limit, which stands still between its `suspend` and `resume` messages."""
+
+    def __init__(self, timeout: float | None) -> None:
+        self._timeout = timeout or math.inf
+        self._origin = time.monotonic()
+        self._suspensions = 0
+        self._suspended_at = 0.0
+        self.suspended_seconds = 0.0
+
+    def notice(self, kind: str) -> None:
+        if kind == messages.NEXT:
+            self._origin, self.suspended_seconds = time.monotonic(), 0.0
+        elif kind == messages.SUSPEND:
+            self._suspensions += 1
+            if self._suspensions == 1:
+                self._suspended_at = time.monotonic()
+        elif kind == messages.RESUME:
+            self._suspensions -= 1
+            if self._suspensions == 0:
+                self.suspended_seconds += time.monotonic() - self._suspended_at
+
+    @property
+    def seconds(self) -> float:
+        now = self._suspended_at if self._suspensions else time.monotonic()
+        return now - self._origin - self.suspended_seconds
+
+    @property
+    def seconds_left(self) -> float:
+        return math.inf if self._suspensions else max(0.0, self._timeout - self.seconds)
 
 
 class Watch:
@@ -58,18 +89,14 @@ class Watch:
                 self._scratch.append(pickle.loads(pickled))
             elif kind == messages.MEMORY:
                 self._own_bytes = pickle.loads(pickled)
-            elif (
-                kind == messages.ASIDE
-            ):  # a copy of the child does work of ours, in memory of its own
+            elif kind == messages.ASIDE:
                 self._next_poll = math.inf if pickle.loads(pickled) else 0.0
             elif kind == messages.PEAK:
                 self._peak_bytes = max(self._peak_bytes, pickle.loads(pickled))
             elif kind == messages.LAST_WORDS:
                 self._has_last_words = pickle.loads(pickled)
-            elif (
-                kind == messages.NEXT and self._is_cut_off
-            ):  # or the job after it would get the blame
-                self._only = ()
+            elif kind == messages.NEXT and self._is_cut_off:
+                self._only = ()  # or the job after it would get the blame
             elif self._only is None or kind in self._only:
                 self.done |= kind == messages.DONE
                 self.outbox += frame(kind, pickled)

@@ -10,7 +10,7 @@ from random import Random
 import pytest
 from pysat.solvers import Solver
 
-from clausework import Builder
+from clausework import Builder, Unsupported
 from clausework.encodings.constraints import kinds
 from clausework.encodings.constraints.kinds import Choices
 from clausework.encodings.formula import Model
@@ -129,9 +129,16 @@ def models(clauses, cnf, integers):
     "seeds", [range(150), pytest.param(range(150, 1500), marks=pytest.mark.full)], ids=str
 )
 def test_the_models_are_the_solutions(seeds):
+    refusals = []
     for seed in seeds:
-        cnf, integers, expected = random_model(seed)
+        try:
+            cnf, integers, expected = random_model(seed)
+        except Unsupported as refusal:
+            refusals.append(str(refusal))
+            continue
         assert sorted(models(cnf.clauses(), cnf, integers)) == sorted(expected), seed
+    assert len(refusals) <= len(seeds) // 50
+    assert all("table=minimal takes at most" in refusal for refusal in refusals)
 
 
 def restated(cnf, constraints, clauses, integers):

@@ -17,11 +17,10 @@ from clausework.errors import InputError, unknown_name
 from clausework.experiments.journal import Contents
 from clausework.experiments.planning import keys, migration
 from clausework.experiments.planning.fingerprint import parts_of, short_hash
-from clausework.experiments.planning.groups import Groups
 from clausework.experiments.planning.instances import Instance, plain_fields
 from clausework.experiments.planning.outside import OutsideSolver
 from clausework.experiments.planning.presentation import refuse_misspelt_measure, resolved
-from clausework.experiments.planning.selection import select, sweep_size, with_shape
+from clausework.experiments.planning.selection import Groups, select, sweep_size, with_shape
 from clausework.experiments.planning.spec import Spec
 from clausework.experiments.planning.staleness import changed
 from clausework.experiments.privacy import short_names, without_paths

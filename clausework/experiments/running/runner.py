@@ -1,22 +1,30 @@
-"""Making the runs that a result folder lacks."""
+"""Making the runs that a result folder lacks, for a spec or for the arguments of `compare`."""
 
 import json
 import logging
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from clausework.errors import CheckFailed, Interrupted
+from clausework.errors import CheckFailed, InputError, Interrupted
 from clausework.experiments.journal import Contents, Journal, open_journal, read_journal
 from clausework.experiments.planning import keys
 from clausework.experiments.planning.fingerprint import what_changed
+from clausework.experiments.planning.instances import Instance, from_files
 from clausework.experiments.planning.plan import Plan, Trial, make_plan, planned_rows
-from clausework.experiments.planning.spec import Spec, SpecLike, name_of, read_spec
+from clausework.experiments.planning.spec import (
+    Spec,
+    SpecLike,
+    make_spec,
+    name_of,
+    read_spec,
+    shared_keys,
+)
 from clausework.experiments.reporting.agreement import failed_checks
 from clausework.experiments.reporting.results import (
     cautions,
@@ -28,11 +36,16 @@ from clausework.experiments.reporting.results import (
 from clausework.experiments.running.keeping import Keeper
 from clausework.experiments.running.measuring import environment, measure_here
 from clausework.methods import plugins as plugin_files
+from clausework.methods.names import MethodLike
 from clausework.methods.recorder import DASK_WORKERS_DIED
 from clausework.puzzles import fields
+from clausework.puzzles.families import family_of
+from clausework.puzzles.fields import as_puzzle
+from clausework.puzzles.files.known_formats import reading_options
+from clausework.puzzles.files.reading import PuzzleLike
 from clausework.puzzles.validation import whole_number
 from clausework.worker import system
-from clausework.worker.protocol import WORKER_DIED
+from clausework.worker.messages import WORKER_DIED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -101,6 +114,57 @@ def run(
         else {**(standing_result(row, contents) or {}), **row}
         for row in planned_rows(plan.record)
     )
+
+
+def compare(
+    puzzles: PuzzleLike | Iterable[PuzzleLike] | Mapping[str, PuzzleLike],
+    methods: MethodLike | Sequence[MethodLike] | None = None,
+    *,
+    plugins: Sequence[PathLike] = (),
+    out: PathLike | None = None,
+    jobs: int = 1,
+    scheduler: Any = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> "pd.DataFrame":
+    """Run each method on each puzzle of its family, each run in its own process; one row a run.
+
+    `puzzles` are files, folders, globs, objects, or objects by name. `methods` are names, patterns
+    or functions, by default all but the textbook ones. `settings` are a spec's keys, such as
+    `task`, `timeout` and `repeats`, or reading options. The other arguments are those of `run`.
+    Raises `Disagreement` if an answer is wrong or two contradict each other.
+
+    >>> compare("example:nonogram", "sat/block-position", task="unique").status.tolist()
+    ['unique']
+    """
+    paths = load_plugins(plugins)
+    reading = {"family", "format", *reading_options()}
+    keys.only_keys(settings, {*reading, *shared_keys()}, "keyword")
+    instances = _instances(puzzles, {k: v for k, v in settings.items() if k in reading})
+    settings = {key: value for key, value in settings.items() if key in shared_keys()}
+    spec = make_spec(instances, {**settings, "methods": methods})
+    spec = replace(spec, plugins=paths, is_shared=out is not None)
+    how = Execution(jobs, scheduler, progress=progress)
+    with result_folder(out) as folder:
+        return conduct(make_plan(spec), Path(folder), how, with_report=out is not None)
+
+
+def _instances(puzzles: Any, reading: Mapping[str, Any]) -> list[Instance]:
+    if isinstance(puzzles, str | os.PathLike) or as_puzzle(puzzles) is not None:
+        puzzles = [puzzles]
+    named = puzzles.items() if isinstance(puzzles, Mapping) else ((None, p) for p in puzzles)
+    instances: list[Instance] = []
+    for number, (name, given) in enumerate(named, 1):
+        if (puzzle := as_puzzle(given)) is not None:
+            label = f"{family_of(puzzle).name}-{number}" if name is None else str(name)
+            instances.append(Instance.of(label, puzzle))
+        elif isinstance(given, str | os.PathLike) and name is None:
+            instances += from_files([os.fspath(given)], Path(), reading)
+        else:
+            raise InputError(f"expected a puzzle, not {given!r:.60}")
+    if not instances:
+        raise InputError("there is no puzzle to compare on")
+    return instances
 
 
 def plan_of(spec: SpecLike, plugins: Sequence[PathLike], overrides: Mapping[str, Any]) -> Plan:

@@ -36,7 +36,7 @@ from clausework.methods.names import resolve
 from clausework.puzzles import display
 from clausework.worker.client import Result, Worker, run_stoppably
 from clausework.worker.job import Job
-from clausework.worker.protocol import WORKER_DIED
+from clausework.worker.messages import WORKER_DIED
 
 T = TypeVar("T")
 

@@ -16,8 +16,7 @@ from typing import Any, NamedTuple
 
 from clausework.errors import InputError
 from clausework.experiments.planning import keys, selection
-from clausework.experiments.planning.groups import Groups
-from clausework.experiments.planning.selection import Sweep
+from clausework.experiments.planning.selection import Groups, Sweep
 from clausework.experiments.planning.spec import Spec
 from clausework.experiments.tuning.changes import ENGINE
 from clausework.methods.ablation import DROP, EACH_REDUNDANT

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from clausework.errors import InputError
-from clausework.puzzles.dimacs import opb
 from clausework.puzzles.dimacs.clauses import PseudoBoolean
 from clausework.puzzles.dimacs.model import Dimacs
-from clausework.puzzles.dimacs.reader import EXTENSIONS, Reader, declared_kind
+from clausework.puzzles.dimacs.recognition import EXTENSIONS, OPB_EXTENSIONS, declared_kind, is_opb
 from clausework.puzzles.files.dimacs_writer import dimacs_clause, dimacs_text, factor_comments
 from clausework.puzzles.files.known_formats import Format, register
 from clausework.puzzles.files.source import Source
@@ -24,6 +23,8 @@ def _write(puzzles: Sequence[Dimacs], kind: str) -> str:
         hint = ", or encode it" * (not puzzle.is_verbatim() or puzzle.objective is not None)
         raise InputError(f"the {kind} format cannot hold {what}; write it as {able[0]}{hint}")
     if kind == "opb":
+        from clausework.puzzles.dimacs import opb
+
         return opb.text_of(puzzle)
     comments = [f"p weight {literal} {weight} 0" for literal, weight in puzzle.literal_weights]
     comments += factor_comments(puzzle.factor)
@@ -74,13 +75,15 @@ def _lines_of(constraint: PseudoBoolean, kind: str) -> Iterator[str]:
 
 def _kind_of(source: Source) -> str | None:
     """The reader of `cnf` takes the lines of `knf` and `cnfp` too."""
-    return "opb" if opb.recognises(source) else declared_kind(source)
+    return "opb" if is_opb(source) else declared_kind(source)
 
 
 def _register(kind: str) -> None:
     def read(
         source: Source, ignore_header: bool = False, ignore_weights: bool = False
     ) -> list[Dimacs]:
+        from clausework.puzzles.dimacs.reader import Reader
+
         reader = Reader(source, "wcnf" if kind == "wcnf" else "cnf", ignore_header)
         puzzle = reader.wcnf() if kind == "wcnf" else reader.cnf()
         if puzzle.projection_in_words():
@@ -104,15 +107,21 @@ def _register(kind: str) -> None:
     )
 
 
+def _read_opb(source: Source, ignore_header: bool = False) -> list[Dimacs]:
+    from clausework.puzzles.dimacs import opb
+
+    return opb.read(source, ignore_header)
+
+
 for _kind in EXTENSIONS:
     _register(_kind)
 register(
     Format(
         "opb",
         "dimacs",
-        opb.EXTENSIONS,
-        recognises=opb.recognises,
-        read=opb.read,
+        OPB_EXTENSIONS,
+        recognises=is_opb,
+        read=_read_opb,
         write=lambda puzzles: _write(puzzles, "opb"),
         unmistakable=True,
     )

@@ -1,36 +1,17 @@
-"""OPB, the format of the pseudo-Boolean competitions, and a public set of such files.
+"""OPB, the format of the pseudo-Boolean competitions.
 
 A file is a stream of statements that end with `;`, so lines matter only to comments.
 """
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from clausework.puzzles.dimacs.clauses import MAX_VARIABLES, PseudoBoolean, opb_sum
 from clausework.puzzles.dimacs.model import Dimacs
-from clausework.puzzles.files.corpora import Corpus
 from clausework.puzzles.files.source import Source
-
-EXTENSIONS = (".opb", ".pb", ".wbo")
-CORPORA = (
-    Corpus(
-        "miplib",
-        "0-1 problems of MIPLIB, in OPB as RoundingSat's tests have them",
-        "bernborgess/roundingsat",
-        "67141166c964eb92bcd4466973ad700a54dcfb6c",
-        "The repository is under MIT, copyright Jan Elffers and others.",
-        "dimacs",
-        Path(__file__).with_name("corpora.csv"),
-    ),
-)
 
 _NUMBER = "[0-9]{1,4000}+"
 _NAME = r"[A-Za-z_][\w\[\](){}^.,#$']*+(?<![.,])"
-_START = re.compile(
-    r"(?:\s*+\*(?! *#variable=)[^\n]*+)*+\s*+"
-    r"(?:\* *#variable=|(?:(?:min|max):\s*+)?[-+]? ?[0-9]++[ \t*]++~?x[0-9]++[^;]*+;)"
-)
 _COMMENT = re.compile(r"(?:^|(?<=;))[ \t]*\*.*", re.M)
 _HEADER = re.compile(r"^[ \t]*\*\s*#variable=\s*([0-9]{1,18})\s+#constraint=\s*([0-9]{1,18})", re.M)
 _TERM = re.compile(rf"\s*+([+-]?)\s*+({_NUMBER})?+[\s*]*+(~?)({_NAME})")
@@ -50,10 +31,6 @@ _REFUSED = {
 _WAY_ON = "--ignore-header reads the constraints that are there"
 
 _Terms = list[tuple[int, str, bool]]
-
-
-def recognises(source: Source) -> bool:
-    return _START.match(source.text) is not None
 
 
 def read(source: Source, ignore_header: bool = False) -> list[Dimacs]:

@@ -14,26 +14,9 @@ from clausework.errors import InputError
 from clausework.puzzles.dimacs.annotations import Annotations
 from clausework.puzzles.dimacs.clauses import MAX_VARIABLES, Clauses, PseudoBoolean, words_in_chunks
 from clausework.puzzles.dimacs.model import Dimacs
+from clausework.puzzles.dimacs.recognition import CNF_EXTENSIONS, HEADER, KINDS, declared_kind
 from clausework.puzzles.files.source import Source
 
-EXTENSIONS = {
-    "cnf": (".cnf", ".dimacs", ".icnf", ".pcnf", ".xnf", ".xcnf"),
-    "wcnf": (".wcnf",),
-    "knf": (".knf",),
-    "cnfp": (".cnfp", ".cnf+"),
-}
-_CNF_EXTENSIONS = (*EXTENSIONS["cnf"], *EXTENSIONS["knf"], *EXTENSIONS["cnfp"])
-#: The kind of file under each word of a `p` line. Other lines say if it holds more than clauses.
-_KINDS = {
-    **dict.fromkeys(["cnf", "cnf+", "knf", "xnf", "pcnf", "inccnf"], "cnf"),
-    **dict.fromkeys(["wcnf", "wcnf+", "wknf"], "wcnf"),
-}
-_LEADING_COMMENTS = r"(?:\s*+c[^\n]*+)*+\s*+"
-_HEADER = re.compile(
-    rf"{_LEADING_COMMENTS}(?P<line>p[^\S\n]+(?P<word>[a-z]*[ckx]nf\b\+?|sat[ex]*\b)[^\nc]*)", re.I
-)
-_HARD_CLAUSE = re.compile(r"^[ \t]*h(?:[ \t]+-?[0-9]+)*[ \t]+0\b", re.M)
-_PLAIN_CLAUSE = re.compile(r"(?:-?[1-9][0-9]*+\s++)++0")
 _COMMENT = re.compile(r"[cC](?<!\S.)[^\n]*")
 #: Exports have a comment for each variable, so these are dropped without a closer look.
 _PLAIN_COMMENT = re.compile(r"c(?<!\S.)(?!\s*(?:p\s|ind|w|must)|r|nf)[^\n]*", re.I)
@@ -47,7 +30,6 @@ _COMPARISON = re.compile(
     r"(?:w\s+)?(?P<terms>(?:(?:[+-]?[0-9]{1,400}\*)?[+-]?[1-9][0-9]{0,8}(?:\s++|(?=[<>=])))*+)"
     rf"(?P<relation>[<>=]=?)\s*{_BOUND}(?:\s+0)?"
 )
-_WEIGHT_LINE = re.compile(r"^[ \t]*w[ \t]+-?[0-9]+[ \t]+\S", re.M)
 _NOT_INTEGERS = re.compile(r"[^-+0-9h\s]")
 _IN_INTEGERS = dict.fromkeys(map(ord, "-+0123456789h \t\n"))
 _NUMBER = r"[+-]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][+-]?[0-9]{1,2})?"
@@ -71,7 +53,7 @@ class Reader:
     def __init__(self, source: Source, kind: str, ignore_header: bool) -> None:
         self.source, self.header, self._ignores_header = source, None, ignore_header
         text = source.text
-        if found := _HEADER.match(text):
+        if found := HEADER.match(text):
             self.header = self._header(found, kind)
             text = text[: found.start("line")] + " " * len(found["line"]) + text[found.end() :]
         self._declared = self.header.variables if self.header else None
@@ -95,7 +77,7 @@ class Reader:
     def _header(self, found: re.Match[str], kind: str) -> _Header:
         line, words = self.source.line_at(found.start("line")), found["line"].lower().split()
         name, sizes = found["word"].lower(), words[2:]
-        if name not in _KINDS:
+        if name not in KINDS:
             raise self.source.error(f"the header p {name} is of a format that is not read", line)
         if declared_kind(self.source) != kind:
             raise self.source.error(f"its header says {name}, not {kind}", line)
@@ -257,7 +239,7 @@ class Reader:
             raise self.source.error("it holds neither a line `p cnf` nor a clause")
         if unclosed := re.search(r"[1-9]0*+[ \t]*+\n", self.body):
             raise self._error_at("without a line `p cnf`, each line must end with 0", unclosed)
-        if self.source.extension not in _CNF_EXTENSIONS:
+        if self.source.extension not in CNF_EXTENSIONS:
             self.source.doubt("its lines look like clauses, but it has no line `p cnf`")
 
     def wcnf(self) -> Dimacs:
@@ -330,22 +312,3 @@ def _are_integers(text: str) -> bool:
 
 def _integer_or_fraction(word: str) -> int | Fraction:
     return int(word) if word.lstrip("+-").isdigit() else Fraction(word)
-
-
-def declared_kind(source: Source) -> str | None:
-    """By the header or else by a hard clause, the extension, or lines that are all clauses."""
-    if found := _HEADER.match(source.text):
-        # The model counting competition of 2020 gave this header to weights of literals.
-        if found["word"].lower() == "wcnf" and len(found["line"].split()) == 4:
-            return "cnf" if _WEIGHT_LINE.search(source.text) else "wcnf"
-        return _KINDS.get(found["word"].lower(), "cnf")
-    if source.extension in EXTENSIONS["wcnf"] or _HARD_CLAUSE.search(source.head.text):
-        return "wcnf"
-    return "cnf" if source.extension in _CNF_EXTENSIONS or _has_only_clauses(source) else None
-
-
-def _has_only_clauses(source: Source) -> bool:
-    """With a negative literal among them, which no clue has."""
-    lines = (text for _, text in islice(source.head.each_line(), 200) if text[:1] not in "c%")
-    clauses = [text for text in lines if text != "0"]
-    return all(map(_PLAIN_CLAUSE.fullmatch, clauses)) and any("-" in text for text in clauses)

@@ -1,11 +1,28 @@
-"""Formulas for an audit, with empty clauses, repeated literals and unused variables among them."""
+"""Formulas to try: a public set, and those for an audit.
+
+The audit's have empty clauses, repeated literals and unused variables among them.
+"""
 
 from collections.abc import Iterator
 from itertools import combinations
+from pathlib import Path
 from random import Random
 
 from clausework.puzzles.dimacs import Dimacs
+from clausework.puzzles.files.corpora import Corpus
 from clausework.puzzles.sampling import some_of
+
+CORPORA = (
+    Corpus(
+        "miplib",
+        "0-1 problems of MIPLIB, in OPB as RoundingSat's tests have them",
+        "bernborgess/roundingsat",
+        "67141166c964eb92bcd4466973ad700a54dcfb6c",
+        "The repository is under MIT, copyright Jan Elffers and others.",
+        "dimacs",
+        Path(__file__).with_name("corpora.csv"),
+    ),
+)
 
 _TINY_CLAUSES = [[], [1], [-1], [2], [1, 1], [1, -1], [1, 2], [-1, 2], [-1, -2]]
 _SEEDED_VARIABLES = range(3, 8)
