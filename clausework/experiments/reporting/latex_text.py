@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from PIL import ImageFont
 from pylatexenc.latexencode import unicode_to_latex
 
 #: What pylatexenc leaves to be misread after `\\`, in a ligature or in LaTeX's default font.
@@ -17,22 +18,8 @@ _SPECIAL = {
 }
 #: What it spells without a further package or font: most Latin and Greek letters, and a few signs.
 _SPELLABLE = re.compile("(?![÷ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų])[ -~À-žΑ-Ωα-ω–—≤≥]")
-#: In points, of Computer Modern at size 10, rounded up. Every other character takes `_WIDE`.
-_WIDTHS = {
-    character: width
-    for width, characters in (
-        (2.8, "il.,:;![]'`|"),
-        (3.4, "fj -"),
-        (4.0, "rst()I"),
-        (4.5, "cez"),
-        (5.0, "ago0123456789/*$–?_"),
-        (5.6, 'bdhknpquvxyJS{}\\~^"ß'),
-        (8.4, "m#%"),
-        (10.3, "MW"),
-    )
-    for character in characters
-}
-_WIDE = 7.9
+#: The font has other glyphs in the places of these, so each is measured by one that is as wide.
+_AS_WIDE = str.maketrans('<>_–"|', "++00bl")
 #: A word, or a part of a name up to a sign after which a line may end.
 _PIECE = re.compile(r".+?(?:[ /:+_,]|-(?=\D)|$)")
 
@@ -56,15 +43,23 @@ def _latex_character(character: str) -> str:
 
 @lru_cache(maxsize=4096)
 def width_of(text: str) -> float:
-    """In points at size 10, never too small."""
-    return sum(_WIDTHS.get(character) or _rare_width(character) for character in text)
+    """In points, of Computer Modern at size 10. A letter beyond ASCII counts as the widest."""
+    return sum(map(_character_width, text.translate(_AS_WIDE)))
 
 
-def _rare_width(character: str) -> float:
-    spelt = _latex_character(character)
-    if "U+" in spelt:
+@lru_cache(maxsize=4096)
+def _character_width(character: str) -> float:
+    if "U+" in (spelt := _latex_character(character)):
         return width_of(spelt.replace("{", "").replace("}", ""))
-    return _WIDE if character.isascii() else _WIDTHS["W"]
+    return _computer_modern().getlength(character if character.isascii() else "W") / 100
+
+
+@cache
+def _computer_modern() -> ImageFont.FreeTypeFont:
+    """The copy that matplotlib ships, at size 1000."""
+    import matplotlib
+
+    return ImageFont.truetype(f"{matplotlib.get_data_path()}/fonts/ttf/cmr10.ttf", 1000)
 
 
 def wrapped(text: str, width: float) -> list[str]:
