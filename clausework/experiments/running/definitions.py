@@ -8,13 +8,12 @@ come from anywhere, so it is kept only if the source, or what the folder shows a
 
 import ast
 import builtins
-import copy
 import inspect
-import linecache
+import math
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum
 from functools import cache, partial
@@ -24,8 +23,15 @@ from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from clausework.experiments.privacy import SECRET_NAME, holds, is_telling, personal_names
+from clausework.experiments.running.introspection import (
+    Unwritable,
+    closure_of,
+    globals_in,
+    scripts_text,
+    source_of,
+)
 from clausework.registry import Registration
-from clausework.user_code import HIDDEN, is_users_module, place_of
+from clausework.user_code import HIDDEN, is_users_module
 from clausework.worker.shipping import CACHED_FUNCTION
 
 MAIN = "definitions"
@@ -47,10 +53,6 @@ _SETTING = re.compile(rf"(?m)^\s*(\w+)[^=\n]*=.*{_READING.pattern}")
 _WORD = re.compile(r"[^\W_]+")
 #: So few different ones make a number, a label or a pattern, but no key.
 _MOST_UNEXPLAINED_CHARACTERS = 4
-
-
-class Unwritable(Exception):
-    """Something has no source, and no expression makes it."""
 
 
 def decorator_arguments(decorator: Any, known: Mapping[str, Any]) -> dict[str, Any]:
@@ -103,7 +105,7 @@ class _Writer:
         self.modules: dict[str, ModuleType] = {}
         self.waiting: list[Callable[[], None]] = []
         #: The statements that set a name from a variable: the name, and the variable's.
-        self.settings = set(_SETTING.findall(text := _scripts_text()))
+        self.settings = set(_SETTING.findall(text := scripts_text()))
         read = set(_READING.findall(text))
         self.withheld = {k: v for k, v in os.environ.items() if is_telling(k, v, k in read)}
         self._script, self._personal = text, personal_names()
@@ -143,9 +145,8 @@ class _Writer:
                 self.waiting.pop(0)()
             for name, module in list(self.modules.items()):
                 for word, value in list(vars(module).items()):
-                    is_computed = "getattr" in self.words and not re.search(
-                        f"(?i){SECRET_NAME}", word
-                    )
+                    is_secret = re.search(f"(?i){SECRET_NAME}", word)
+                    is_computed = "getattr" in self.words and not is_secret
                     if (word in self.words or is_computed) and not word.startswith("__"):
                         self.file_of(name).bind(word, value)
 
@@ -171,8 +172,12 @@ class _File:
 
     def imported(self, module: str) -> str:
         alias = module if module == "clausework" else "_" + module.replace(".", "_")
-        self._imports[f"import {module}" + f" as {alias}" * (alias != module)] = None
+        self._import_as(module, alias)
         return alias
+
+    def _import_as(self, module: str, alias: str) -> None:
+        line = f"import {module}" if alias == module else f"import {module} as {alias}"
+        self._imports[line] = None
 
     def bind(self, name: str, value: Any) -> None:
         if name in self._bound:
@@ -181,9 +186,7 @@ class _File:
             return
         self._bound[name] = value
         if isinstance(value, ModuleType) and not is_users_module(value.__name__):
-            self._imports[f"import {value.__name__}" + f" as {name}" * (name != value.__name__)] = (
-                None
-            )
+            self._import_as(value.__name__, name)
             for inner in self._writer.words:  # such as `xml.dom`, which `import xml` leaves out
                 if f"{value.__name__}.{inner}" in sys.modules:
                     self.imported(f"{value.__name__}.{inner}")
@@ -193,7 +196,8 @@ class _File:
         self._writer.binding.pop()
         if expression != name:
             self.statements.append(f"{name} = {expression}")
-            self._names.setdefault(id(value), (name, value)) if _has_identity(value) else None
+            if _has_identity(value):
+                self._names.setdefault(id(value), (name, value))
 
     def of(self, value: Any, name: str = "") -> str:
         """An expression for the value, which may get that name."""
@@ -211,10 +215,7 @@ class _File:
         kind = type(value)
         if kind in (int, float, str) and (variable := self._variable_behind(name, str(value))):
             return f"{kind.__name__}({self._variable(variable)})"
-        if (
-            kind is dict
-            and sum(type(v) is str and os.environ.get(str(k)) == v for k, v in value.items()) > 2
-        ):
+        if kind is dict and _copies_the_environment(value):
             rest = {k: v for k, v in value.items() if k not in os.environ}
             return f"{{**{self.of(os.environ)}, **{self.of(rest)}}}"
         if kind is str:
@@ -222,7 +223,7 @@ class _File:
         if isinstance(value, PurePath):
             return f"{self.imported('pathlib')}.Path({self._text(str(value))})"
         if kind is float:
-            return repr(value) if value - value == 0 else f"float('{value}')"
+            return repr(value) if math.isfinite(value) else f"float('{value}')"
         if kind is bytes:
             shown = self._writer.shown(spelt := repr(value)[2:-1])
             return repr(value if shown == spelt else shown.encode())
@@ -273,9 +274,7 @@ class _File:
             return f"{self.of(value.__self__)}.{value.__name__}"
         if isinstance(value, CACHED_FUNCTION) and is_users_module(value.__module__):
             return f"{self.of(cache)}({self.of(value.__wrapped__)})"
-        if hasattr(type(value), "targetoptions") or "targetoptions" in getattr(
-            value, "__dict__", ()
-        ):
+        if _is_numbas(value):
             options = self.of(value.targetoptions)
             return f"{self.imported('numba')}.jit(**{options})({self.of(value.py_func)})"
         if not isinstance(value, FunctionType | type):
@@ -335,12 +334,12 @@ class _File:
 
     def _definition(self, value: Any, name: str) -> str:
         """Decorators of a function are left out: what they made is a value, and written as one."""
-        node, namespace, imports = _source_of(value)
+        node, namespace, imports = source_of(value)
         own = getattr(node, "name", "_function")
         is_free = own not in self._bound and namespace.get(own, value) is value
         name = name or (own if is_free else f"_{own.lstrip('_')}_{len(self._names)}")
         self._names[id(value)], self._bound[name] = (name, value), value
-        cells = _cells_of(value)
+        cells = closure_of(value)
         if isinstance(value, FunctionType):
             node.decorator_list = []
             given = value.__kwdefaults__ or {}
@@ -354,7 +353,7 @@ class _File:
             node.decorator_list = [d for d in decorators if not _is_ours(d, namespace)]
         text = ast.unparse(node)
         self._writer.words.update(re.findall(r"\w+", text))
-        at_once, later = _globals_in(text)
+        at_once, later = globals_in(text)
         for word in ("annotations", *at_once):  # a class does not hold on to its globals
             if word in imports and (word not in namespace or word == "annotations"):
                 self._imports[imports[word]] = None
@@ -374,107 +373,20 @@ class _File:
         return name
 
 
+def _is_numbas(value: Any) -> bool:
+    own = getattr(value, "__dict__", ())
+    return hasattr(type(value), "targetoptions") or "targetoptions" in own
+
+
+def _copies_the_environment(value: Mapping[Any, Any]) -> bool:
+    return sum(type(v) is str and os.environ.get(str(k)) == v for k, v in value.items()) > 2
+
+
 def _has_identity(value: Any) -> bool:
     return not isinstance(value, int | float | str | bytes | tuple | None)
-
-
-def _cells_of(value: Any) -> dict[str, Any]:
-    """What a function, or the methods of a class, have from the function around them."""
-    cells = {}
-    for function in _functions_of(value):
-        for name, cell in zip(
-            function.__code__.co_freevars, function.__closure__ or (), strict=True
-        ):
-            with suppress(ValueError):  # not assigned yet
-                cells[name] = cell.cell_contents
-    return {name: content for name, content in cells.items() if name != "__class__"}
-
-
-def _functions_of(value: Any) -> list[FunctionType]:
-    """For a class, those that its body defines."""
-    if isinstance(value, FunctionType):
-        return [value]
-    inner = (inspect.unwrap(getattr(own, "fget", own)) for own in vars(value).values())
-    functions = (own for own in inner if isinstance(own, FunctionType))
-    return [f for f in functions if f.__code__.co_qualname.startswith(f"{value.__qualname__}.")]
-
-
-def _source_of(value: Any) -> tuple[Any, Mapping[str, Any], dict[str, str]]:
-    """Its syntax tree, its globals, and the import statement behind each name of its file."""
-    module, functions = sys.modules.get(value.__module__), _functions_of(value)
-    namespace = functions[0].__globals__ if functions else getattr(module, "__dict__", {})
-    code = functions[0].__code__ if functions else None
-    for file in [code.co_filename] if code else [place_of(module), *reversed(_cells())]:
-        text = "".join(linecache.getlines(file))
-        for node in _nodes(text):
-            start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-            if isinstance(value, type):
-                is_it = isinstance(node, ast.ClassDef) and node.name == value.__name__
-                is_it &= not code or start <= code.co_firstlineno <= node.end_lineno
-            elif isinstance(node, ast.Lambda):
-                ends = {(line, end) for _, line, _, end in value.__code__.co_positions()}
-                is_it = (value.__code__.co_name, value.__code__.co_firstlineno) == (
-                    "<lambda>",
-                    start,
-                )
-                body = (each for each in ast.walk(node.body) if isinstance(each, ast.expr))
-                is_it &= any((each.end_lineno, each.end_col_offset) in ends for each in body)
-            else:
-                is_it = (node.name, start) == (
-                    value.__code__.co_name,
-                    value.__code__.co_firstlineno,
-                )
-            if is_it:
-                return copy.deepcopy(node), namespace, _imports_in(text)
-    raise Unwritable(f"the source of {value.__qualname__} is not available")
-
-
-def _imports_in(text: str) -> dict[str, str]:
-    found = {}
-    for node in ast.parse(text).body:
-        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-            node.names = [alias]  # type: ignore[attr-defined]
-            found[alias.asname or alias.name.partition(".")[0]] = ast.unparse(node)
-    return found
-
-
-def _cells() -> list[str]:
-    """A notebook keeps them among the sources of tracebacks, without a time of change."""
-    return [name for name, entry in linecache.cache.items() if entry[1:2] == (None,)]
-
-
-@cache
-def _nodes(text: str) -> list[Any]:
-    with suppress(SyntaxError, ValueError):
-        kinds = ast.FunctionDef | ast.ClassDef | ast.Lambda
-        return [node for node in ast.walk(ast.parse(text)) if isinstance(node, kinds)]
-    return []
 
 
 def _is_ours(decorator: ast.expr, namespace: Mapping[str, Any]) -> bool:
     found = namespace.get(re.split(r"\W", ast.unparse(decorator))[0])
     name = found.__name__ if isinstance(found, ModuleType) else getattr(found, "__module__", "")
     return str(name).partition(".")[0] == "clausework"
-
-
-def _globals_in(text: str) -> tuple[list[str], list[str]]:
-    """Those that running a definition needs, and those that the functions in it need."""
-    import symtable
-
-    def walk(table: symtable.SymbolTable, is_late: bool) -> Iterator[tuple[str, bool]]:
-        used = (s for s in table.get_symbols() if s.is_referenced())
-        yield from ((s.get_name(), is_late) for s in used if s.is_global() or not is_late)
-        for inner in table.get_children():
-            is_body = isinstance(inner, symtable.Function) and ".0" not in inner.get_parameters()
-            yield from walk(inner, is_late or is_body)
-
-    # As the body of a function, it may say `nonlocal`.
-    found = list(
-        walk(symtable.symtable(re.sub(r"\bnonlocal\b", "global", text), "", "exec"), False)
-    )
-    return [name for name, late in found if not late], [name for name, late in found if late]
-
-
-def _scripts_text() -> str:
-    modules = (place_of(m) for n, m in list(sys.modules.items()) if is_users_module(n))
-    return "".join(line for file in (*modules, *_cells()) for line in linecache.getlines(file))

@@ -37,7 +37,8 @@ from clausework.experiments.privacy import (
     may_hold_a_secret,
     name_of,
 )
-from clausework.experiments.running.definitions import MAIN, Unwritable, as_plugin
+from clausework.experiments.running.definitions import MAIN, as_plugin
+from clausework.experiments.running.introspection import Unwritable
 from clausework.experiments.running.sources import (
     with_imports,
     without_folders,
