@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clausework.solvers.berlekamp.native.vectors import load, store, subtract
-from clausework.solvers.kernels import borrowing, helper
+from clausework.solvers.kernels import borrowing, helper, inlined
 
 #: Rows of sums are padded with zeros to a multiple of this.
 LANES = 16
@@ -41,6 +41,16 @@ class Scratch(NamedTuple):
 def histogram_for(signs: Any) -> Any:
     """Room for a counting sort. Weights get None, and numba compiles the kernels anew for that."""
     return np.zeros(len(signs) + 1, np.int64) if signs.dtype == np.int16 else None
+
+
+@inlined
+def sum_columns(signs: Any, first_row: int, pressed: int, sums: Any) -> None:
+    """Over the rows from that one on. Bit i of `pressed` says whether row i is."""
+    m, padded = signs.shape
+    for column in range(padded):
+        sums[column] = 0
+        for row in range(first_row, m):
+            sums[column] += signs[row, column] * (1 - 2 * (pressed >> row & 1))
 
 
 @helper

@@ -16,7 +16,7 @@ from clausework.errors import Unsupported
 from clausework.puzzles.berlekamp import Berlekamp
 from clausework.solvers.berlekamp.native import vectors as vec
 from clausework.solvers.berlekamp.native import weighted
-from clausework.solvers.berlekamp.native.columns import LANES, UNREACHABLE
+from clausework.solvers.berlekamp.native.columns import LANES, UNREACHABLE, sum_columns
 from clausework.solvers.berlekamp.native.problem import Batch, Problem
 from clausework.solvers.kernels import borrowing, inlined, popcount, trailing_zeros
 from clausework.worker.run import Run, load
@@ -99,12 +99,9 @@ def _scan(
     """
     signs, entries, offsets = table.signs, table.entries, table.offsets
     sums, floors, rests, words, scores = scratch
-    m, padded = signs.shape
+    padded = signs.shape[1]
     pressed, count = (step ^ step >> 1) << table.rows, 0
-    for column in range(padded):
-        sums[column] = 0
-        for row in range(table.rows, m):
-            sums[column] += signs[row, column] * (1 - 2 * (pressed >> row & 1))
+    sum_columns(signs, table.rows, pressed, sums)
     while step < end and count + _ROUND * _SETS <= len(found):
         steps = min(_ROUND, end - step)
         for index in range(steps):

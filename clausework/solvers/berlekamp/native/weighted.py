@@ -14,7 +14,7 @@ import numpy as np
 from clausework.puzzles.berlekamp import Berlekamp
 from clausework.solvers.berlekamp.native import branching, columns
 from clausework.solvers.berlekamp.native import vectors as vec
-from clausework.solvers.berlekamp.native.columns import LANES, UNREACHABLE, Scratch
+from clausework.solvers.berlekamp.native.columns import LANES, UNREACHABLE, Scratch, sum_columns
 from clausework.solvers.berlekamp.native.problem import Problem
 from clausework.solvers.kernels import borrowing, popcount, trailing_zeros
 from clausework.worker.run import Run, load
@@ -46,12 +46,9 @@ def _scan(
     """Take Gray steps until `found` is full. Returns the next step and how many were found."""
     signs, entries = table.signs, table.entries
     sums, scores = scratch
-    m, padded = signs.shape
+    padded = signs.shape[1]
     pressed, count = (step ^ step >> 1) << table.rows, 0
-    for column in range(padded):
-        sums[column] = 0
-        for row in range(table.rows, m):
-            sums[column] += signs[row, column] * (1 - 2 * (pressed >> row & 1))
+    sum_columns(signs, table.rows, pressed, sums)
     while step < end and count + _SETS <= len(found):
         least = step_goal[popcount(pressed)]
         if least < UNREACHABLE:
