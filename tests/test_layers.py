@@ -13,10 +13,10 @@ from tests.support.running import ENVIRONMENT
 
 FAMILIES = {known.name for known in families()}
 FACES = {name for name in FAMILIES if (ROOT / "clausework" / name).is_dir()}
-BASE = {"blame", "errors", "loading", "options", "registry", "user_code"}
+BASE = {"blame", "errors", "options", "registry", "user_code"}
 #: Each imports only those before it. The empty name is the public interface.
 LAYERS = [
-    *("puzzles", "encodings", "worker", "solvers", "methods", "trust", "experiments"),
+    *("worker", "puzzles", "encodings", "solvers", "methods", "trust", "experiments"),
     *("console", "", *sorted(FACES), "cli"),
 ]
 #: These may name a family: the declarations, the public names, and a path that the manual shows.
@@ -47,8 +47,6 @@ def test_every_layer_is_listed():
 @pytest.mark.parametrize("layer", [layer for layer in LAYERS if layer])
 def test_a_layer_imports_only_those_below(layer):
     allowed = {*LAYERS[: LAYERS.index(layer) + 1], *BASE}
-    if layer == "worker":
-        allowed = {layer, *BASE}  # it knows no puzzle and no method
     for path in files(layer):
         for module in imports(path):
             package, _, rest = module.partition(".")

@@ -19,6 +19,7 @@ from clausework.options import options_of
 from clausework.puzzles.solutions import Chosen, Solution, Values
 from clausework.registry import Registry, checked_name, is_shipped, load_entry_points, words
 from clausework.user_code import with_helpers_of
+from clausework.worker.run import SETTINGS
 
 T = TypeVar("T")
 
@@ -29,8 +30,8 @@ _GENERATION_KEYS = {"family", "generate", "seed", "seeds", "timeout", "unique"}
 #: Likewise for `read`, whose options stand beside these in commands, calls and specs.
 _READING_KEYS = {
     *("family", "format", "files", "corpus", "first", "generate", "plugin", "plugins", "json"),
-    *("method", "methods", "task", "timeout", "max_conflicts", "memory", "seed", "threads"),
-    *("convention", "limit", "repeats", "proof", "assume", "all", "jobs", "out", "to", "help"),
+    *("method", "methods", "task", "memory", "limit", "repeats", "proof", "assume", "all"),
+    *("jobs", "out", "to", "help", *SETTINGS),
 }
 
 

@@ -30,8 +30,10 @@ from clausework.experiments.reporting.remarks import (
 )
 from clausework.experiments.reporting.results import counted_once
 from clausework.puzzles.families import setting_names
+from clausework.worker.run import SETTINGS
 
-_ASKED = ("task", "convention", "timeout", "max_conflicts")
+#: What makes an instance another question. Seeds are repeats, and threads belong to the method.
+_ASKED = ("task", *(name for name in SETTINGS if name not in ("seed", "threads")))
 _ENGINE_COUNTERS = ("conflicts", "decisions", "propagations")
 _NAME = re.compile(r"([^:/]*(?:/[^:/]*)?)([^/]*)(?:/([^:]*)(.*))?", re.DOTALL)
 
