@@ -1,8 +1,10 @@
 """A result folder that has been moved, and whose originals are gone, repeats its study."""
 
+import io
 import json
 import linecache
 import os
+import pkgutil
 import shutil
 import subprocess
 import sys
@@ -12,6 +14,7 @@ import pytest
 
 import clausework
 from clausework import Disagreement, InputError
+from clausework.experiments.running import restoring
 from clausework.registry import register_only
 from tests.support.running import ENVIRONMENT, cli
 
@@ -214,6 +217,46 @@ def test_a_folder_with_a_pickle_is_repeated_into_one_without(pickled):
     assert not list(Path("again").rglob("*.pickle"))
     assert "/tmp/study" not in Path("again/journal.jsonl").read_text()
     assert list(clausework.replay("again", all=True)["replayed"]) == ["same"] * 3
+
+
+@pytest.mark.parametrize(
+    ("old", "public"),
+    [
+        ("berlekamp.press_profile", "berlekamp:profile"),
+        ("experiments.reporting.plots", "experiments.plots:cactus"),
+        ("experiments.reporting.tables", "experiments.tables:write"),
+        ("solvers.jigsaw.textbook.backtracking", "solvers.textbook.jigsaw:grouped"),
+        ("solvers.nonogram.textbook.deduction", "nonogram.textbook:backtrack"),
+    ],
+)
+def test_a_pickle_finds_the_manuals_functions_where_they_are_now(old, public, tmp_path):
+    reference = f"cclausework.{old}\n{public.partition(':')[2]}\n.".encode()
+    found = restoring._Unpickler(io.BytesIO(reference), str(tmp_path)).load()
+    assert found is pkgutil.resolve_name(f"clausework.{public}")
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="Python 3.11 made the pickle")
+@pytest.mark.parametrize("removed", ["clausework.methods()", "cnf.objective"])
+def test_old_code_that_fails_is_sent_to_the_changelog(pickled, removed, caplog):
+    (plugin,) = Path("received").rglob("mine.py")
+    if removed.startswith("cnf"):
+        plugin.write_text(plugin.read_text().replace("    return", f"    {removed}\n    return"))
+    else:
+        plugin.write_text(plugin.read_text() + removed)
+    with pytest.raises((InputError, Disagreement)):
+        clausework.replay("received", all=True)
+    assert "CHANGELOG.md" in caplog.text
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="Python 3.11 made the pickle")
+def test_a_script_that_is_given_as_a_plugin_does_not_make_its_study_anew(pickled):
+    for source in Path("received").rglob("*.py"):
+        shutil.copy(source, ".")
+    Path("received").rename("out")
+    journal = Path("out/journal.jsonl").read_bytes()
+    with pytest.raises(InputError, match=r"paper\.py:\d+: a plug-in cannot run an experiment"):
+        clausework.replay("out", all=True, plugins=["paper.py"])
+    assert Path("out/journal.jsonl").read_bytes() == journal
 
 
 def test_a_pickle_of_another_python_is_not_opened(pickled):

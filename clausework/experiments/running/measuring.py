@@ -28,6 +28,8 @@ from clausework.worker.client import Worker
 from clausework.worker.lanes import in_lanes
 
 _LIBRARIES = ("clausework", "pysat", "z3", "numba", "numpy")
+#: The reasons for `unknown` that are a status of their own in a row.
+LIMITS = ("timeout", "memout", "exhausted")
 
 
 @cache
@@ -98,8 +100,7 @@ def _without_values(text: str, inputs: set[tuple[str, str]]) -> str:
 
 
 def _columns(outcome: Outcome) -> Row:
-    limits = ("timeout", "memout", "exhausted")
-    at_limit = outcome.status == Status.UNKNOWN and outcome.reason in limits
+    at_limit = outcome.status == Status.UNKNOWN and outcome.reason in LIMITS
     row = {
         **{k: v for k, v in outcome.learnt.items() if isinstance(v, bool | int | float | str)},
         **outcome.stats,

@@ -18,7 +18,7 @@ from clausework.experiments.planning.fingerprint import (
     short_hash,
     what_changed,
 )
-from clausework.experiments.planning.migration import current_name
+from clausework.experiments.planning.migration import VERSION, current_name
 from clausework.experiments.planning.outside import OutsideSolver
 from clausework.experiments.planning.plan import (
     Plan,
@@ -33,6 +33,7 @@ from clausework.experiments.planning.spec import make_spec
 from clausework.experiments.planning.staleness import changed as changed_inputs
 from clausework.experiments.reporting.agreement import ANSWERED
 from clausework.experiments.reporting.results import read_folder, standing_result
+from clausework.experiments.running.measuring import LIMITS
 from clausework.experiments.running.restoring import SUPPLY_IT, callers_code_kept, restore
 from clausework.experiments.running.runner import (
     Disagreement,
@@ -127,7 +128,15 @@ class _Study:
             given = plugins or list(filter(os.path.isfile, paths))
             self.plugins = list(map(os.path.abspath, load_plugins(given)))
         else:
-            self.plugins, self._edited = restore(folder, code)
+            try:
+                self.plugins, self._edited = restore(folder, code)
+            except InputError:
+                _say_if_code_is_old(plan)
+                raise
+
+    def explain_failure(self) -> None:
+        if self._edited is not None:  # the code is the folder's
+            _say_if_code_is_old(self.plan)
 
     def puzzle(self, labels: Row) -> object:
         if (stored := self.contents.puzzles.get(labels["digest"])) is None:
@@ -171,6 +180,15 @@ class _Study:
         return parts | {f"the file {name}": digest for name, digest in files}
 
 
+def _say_if_code_is_old(plan: Mapping[str, Any]) -> None:
+    if plan.get("version", 1) < VERSION:
+        _log.warning(
+            "the folder's code was written for an earlier release; if it needs a step of "
+            "CHANGELOG.md, take that in a copy and %s",
+            SUPPLY_IT,
+        )
+
+
 def _replay_one(folder: Path, contents: Contents, run: str, plugins: Sequence[PathLike]) -> Outcome:
     origin, code = contents.origins.get(run, (None, None))
     plans = sorted(enumerate(contents.plans), key=lambda p: (p[0] == origin, p[0]), reverse=True)
@@ -185,7 +203,10 @@ def _replay_one(folder: Path, contents: Contents, run: str, plugins: Sequence[Pa
     then = study.plan["code"][labels["family"]][labels["method"]]
     if changes := what_changed(then, study.parts(method, labels["method"], [run])):
         _log.warning("%s has changed since (%s)", method.name, changes)
-    return perform(Trial(labels, study.puzzle(labels), method).question)
+    outcome = perform(Trial(labels, study.puzzle(labels), method).question)
+    if not outcome.status.answered and outcome.reason not in LIMITS:
+        study.explain_failure()
+    return outcome
 
 
 class _Repeat(Plan):
@@ -203,6 +224,8 @@ def _replay_all(study: _Study, out: Path, how: Execution, *, with_report: bool) 
     except Disagreement as disagreement:
         runs, failures = disagreement.runs, str(disagreement).splitlines()
     runs, differences = matched(study.contents, read_folder(out), runs)
+    if runs["status"].isin([*_FAILED, "unknown"]).any():
+        study.explain_failure()
     if differences or failures:
         raise Disagreement([*differences, *failures], runs)
     return runs
@@ -275,7 +298,7 @@ def matched(
         run, then = labels["run"], before[key][1]
         originals[run], verdicts[run] = _answer(then), _verdict(then, now)
         name = title_of(labels)
-        reason = f": {now['reason']}" if now["status"] in _FAILED and "reason" in now else ""
+        reason = f": {now['reason']}" if now["status"] not in ANSWERED and "reason" in now else ""
         said[verdicts[run]].append(f"{name}: {_answer(then)} then, {_answer(now)} now{reason}")
     for note in said[NOT_COMPARED][:_MOST_NOTES]:
         logging.getLogger("clausework").warning("not compared: %s", note)

@@ -1,6 +1,7 @@
 """Loading the code that a result folder keeps. Nothing else runs or unpickles a folder's files."""
 
 import atexit
+import importlib
 import io
 import linecache
 import logging
@@ -139,7 +140,16 @@ class _Unpickler(pickle.Unpickler):
     _REPLACED = (
         *("clausework.registry", "clausework.puzzles.families", "clausework.puzzles.atoms"),
         *("clausework.encodings.registry", "clausework.encodings.at_most_one"),
-        "clausework.solvers.registry",
+        *("clausework.solvers.registry", "clausework.puzzles.atom_trials"),
+    )
+    #: Where a function that its manual showed was defined, and where the manual imports it from.
+    _MOVED = (
+        ("clausework.berlekamp", "clausework.berlekamp"),
+        ("clausework.experiments.reporting.plots", "clausework.experiments.plots"),
+        ("clausework.experiments.reporting.tables", "clausework.experiments.tables"),
+        ("clausework.puzzles.nonogram.lines", "clausework.nonogram"),
+        ("clausework.solvers.jigsaw.textbook", "clausework.solvers.textbook.jigsaw"),
+        ("clausework.solvers.nonogram.textbook", "clausework.nonogram.textbook"),
     )
 
     def __init__(self, file: io.BytesIO, tree: str) -> None:
@@ -149,12 +159,19 @@ class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) == ("marshal", "loads"):
             return self._code
+        if module.startswith("cloudpickle") and name == "subimport":
+            return lambda old: importlib.import_module(self._moved(old) or old)
+        if new := self._moved(module):
+            return super().find_class(new, name)
         if module.startswith("clausework."):
             with suppress(AttributeError):  # a public name stays, wherever it has moved
                 return pkgutil.resolve_name(f"clausework:{name}")
         if module in self._REPLACED:
             return type(name, (_Stored,), {"original": name})
         return super().find_class(module, name)
+
+    def _moved(self, module: str) -> str | None:
+        return next((new for old, new in self._MOVED if f"{module}.".startswith(f"{old}.")), None)
 
     def _code(self, marshalled: bytes) -> Any:
         """With its source at hand, from which a repeat of the study keeps it."""
@@ -169,7 +186,7 @@ class _PickledScript:
 
     def __init__(self, tree: str, script: Mapping[str, Any]) -> None:
         path, python = _within(tree, _PICKLE), script["python"]
-        advice = f"{SUPPLY_IT}, from the source beside it"
+        advice = f"copy its definitions from the source beside it into a file, and {SUPPLY_IT}"
         if python != PYTHON:  # another version's bytecode may crash the interpreter
             cause = f"a script or notebook defined this code, so it needs Python {python}"
             raise InputError(f"{cause}, not {PYTHON}; or {advice}", path)
