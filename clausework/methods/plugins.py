@@ -6,6 +6,7 @@ import types
 import zlib
 from collections.abc import Iterable
 from contextlib import ExitStack, chdir
+from contextvars import ContextVar
 from importlib.machinery import PathFinder
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 _registered: dict[str, dict[str, str]] = {}
 #: The scope that each plug-in was last loaded into, by its absolute path.
 LOADED: dict[str, Scope] = {}
+#: Whether this thread is running the top level of a plug-in.
+IS_LOADING = ContextVar("is_loading", default=False)
 
 
 def load_plugin(path: str | os.PathLike[str]) -> None:
@@ -74,6 +77,7 @@ def load_into(scope: Scope, path: str) -> None:
     PathFinder.invalidate_caches()
     observer = Observer(scope.inputs.update, with_packages=False)
     with scope.entered(), observer.active(), using_copies(scope), ExitStack() as stack:
+        stack.callback(IS_LOADING.reset, IS_LOADING.set(True))
         if scope.working_folder:
             stack.enter_context(chdir(scope.working_folder))
         try:
