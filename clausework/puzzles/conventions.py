@@ -6,7 +6,7 @@ and the other conventions follow from that. Large orbits are not listed, but lef
 """
 
 import reprlib
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
@@ -50,7 +50,10 @@ def symmetries(rules: Rules) -> list[Symmetry]:
     """Those that the puzzle declares. They generate its group."""
     found = []
     for method in ("symmetries", "partial_symmetries"):
-        for given in ask(rules.puzzle, method, default=()) or ():
+        if not isinstance(listed := ask(rules.puzzle, method) or (), Iterable):
+            cause = f"{method} must return a list of symmetries, not {reprlib.repr(listed)}"
+            raise mistake_in(rules.puzzle, method, cause)
+        for given in listed:
             try:
                 found.append(_symmetry(rules, given)._replace(is_partial=method != "symmetries"))
             except ValueError as error:

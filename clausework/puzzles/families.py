@@ -44,7 +44,7 @@ class Flag(NamedTuple):
 
 
 class Part(Generic[T]):
-    """A keyword of `family`: the thing itself, or `"module:name"` to import it on first use."""
+    """A keyword of `family`: the thing itself, or its `"module:name"`. Ours load on first use."""
 
     def __init__(self, meaning: str) -> None:
         self.meaning = meaning
@@ -155,6 +155,9 @@ def family(
         raise unknown_name("part of a family", part, _PARTS)
     for level in set((conventions or {}).values()) - set(LEVELS):
         raise unknown_name("thing to count", level, LEVELS)
+    for part, given in parts.items():
+        if isinstance(given, str) and not is_shipped(given):  # helpers import only while it loads
+            parts[part] = pkgutil.resolve_name(given)
 
     def register(puzzle: T) -> T:
         kind: Any = puzzle

@@ -2,8 +2,10 @@
 
 import ast
 import importlib
+import logging
 import re
 import sys
+from dataclasses import dataclass
 
 import pytest
 
@@ -24,7 +26,7 @@ family(
     "switching",
     solution="switching.puzzles:BerlekampSolution",
     generate="switching.puzzles.generators:generate",
-    samples="switching.puzzles.samples:samples",
+    samples="switching.puzzles.generators:samples",
     conventions={"boards": "up-to-symmetry", "switch-sets": "solutions"},
     settings=[("presses", int, "Exactly this many presses.")],
 )(Berlekamp)
@@ -43,7 +45,7 @@ def copied_sources():
 
 
 @pytest.fixture
-def copy(tmp_path, monkeypatch):
+def plugin(tmp_path):
     modules = []
     for name, text in copied_sources():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -52,7 +54,12 @@ def copy(tmp_path, monkeypatch):
             modules.append(name.removesuffix(".py").replace("/", "."))
     imports = "".join(f"import {module}\n" for module in modules)
     (tmp_path / "switching_game.py").write_text(DECLARATION + imports, encoding="utf-8")
-    monkeypatch.syspath_prepend(tmp_path)
+    return tmp_path / "switching_game.py"
+
+
+@pytest.fixture
+def copy(plugin, monkeypatch):
+    monkeypatch.syspath_prepend(plugin.parent)
     yield importlib.import_module("switching_game")
     for name in [name for name in sys.modules if name.startswith("switching")]:
         del sys.modules[name]
@@ -89,10 +96,44 @@ def test_the_copy_passes_the_contract_test(copy, whole, monkeypatch):
             check_against_brute_force(method, "berlekamp", list(puzzles.items())[share])
 
 
-def test_the_copy_loads_as_a_plugin(copy):
-    clausework.load_plugin(copy.__file__)
+def test_the_copy_loads_as_a_plugin_from_another_folder(plugin):
+    clausework.load_plugin(plugin)
     board = clausework.generate("switching", "3x4", seed=2, presses=3)
     assert type(board).__module__ == "switching.puzzles.model"
     ours = clausework.Berlekamp(board.board, 3)
     counted = clausework.count(board, "sat/per-bulb", convention="switch-sets")
     assert counted.count == len(oracle.solutions(ours, "switch-sets"))
+    assert clausework.audit("switching", "per-bulb", quick=True)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    edges: tuple
+
+    def atoms(self):
+        return range(2)
+
+    def fault(self, chosen):
+        return None
+
+
+def test_a_file_that_names_its_family_gets_no_hint_at_another(tmp_path, caplog):
+    clausework.family("pairs")(Pairs)
+    clausework.write(Pairs(((0, 4), (0, 13), (1, 10))), path := tmp_path / "pairs.json")
+    caplog.set_level(logging.INFO, "clausework.reading")
+    clausework.read(path)
+    assert caplog.messages[0].endswith("format json")
+
+
+def test_a_helper_called_symmetries_is_blamed_at_its_line():
+    @clausework.family("pairs")
+    class Counted(Pairs):
+        def symmetries(self):
+            return 8
+
+    @clausework.solver("pairs", "none")
+    def none(puzzle, run):
+        yield set()
+
+    outcome = clausework.count(Counted(()), convention="up-to-symmetry")
+    assert re.search(r"test_one_kind.py:\d+: symmetries must return a list", outcome.reason)

@@ -109,7 +109,9 @@ def test_the_hints_of_an_lrat_proof_are_unit_in_turn(engine, clauses):
             solver.add_clause(clause)
         if solver.solve():
             return
-        proof = refutation(dimacs_text(6, clauses).encode(), lrat.trace_of(solver))
+        lrat.flush(solver)
+        (trace := solver.solver.prfile).seek(0)
+        proof = refutation(dimacs_text(6, clauses).encode(), trace)
     known = dict(enumerate(clauses, 1))
     for number, *words, _ in map(str.split, proof.lrat.decode().splitlines()):
         if words[0] == "d":

@@ -85,12 +85,16 @@ def test_factoring_is_advised_where_variables_share_their_binary_clauses():
     assert second == "sat/direct/cadical300:factor=1"
 
 
+def advice_on(puzzle, method, **settings):
+    return list(clausework.explain(puzzle, [method], **settings)[method].advice)
+
+
 def test_found_symmetry_is_not_advised_where_solutions_would_be_lost():
     puzzle = clausework.generate("jigsaw", size="4x4", shapes=2, seed=1)
-    names = [advice.method for advice in explainer.advise(puzzle, "sat/edge-labels")]
+    names = [advice.method for advice in advice_on(puzzle, "sat/edge-labels")]
     assert "sat/edge-labels:symmetry-breaking=true/cadical195" in names
     assert not any("found" in name for name in names)
-    again = explainer.advise(puzzle, "sat/edge-labels:symmetry-breaking=true")
+    again = advice_on(puzzle, "sat/edge-labels:symmetry-breaking=true")
     assert not any("symmetry" in advice.why for advice in again)
 
 
@@ -104,7 +108,7 @@ def test_an_encodings_own_breaking_is_advised_only_where_nothing_needs_restoring
         return table
 
     def is_advised(task):
-        found = explainer.advise(seats(9, 8), "sat/first-fixed", task=task, max_conflicts=50)
+        found = advice_on(seats(9, 8), "sat/first-fixed", task=task, max_conflicts=50)
         return any("symmetry-breaking=true" in advice.method for advice in found)
 
     assert (is_advised("solve"), is_advised("unique")) == (True, False)
@@ -132,8 +136,7 @@ def test_each_planted_weakness_gets_its_advice(seats, size, method, expected, re
 
 def test_no_advice_on_what_a_call_has_fixed_or_what_is_absent(seats):
     assert all("symmetry" in name for name in advised(seats(6, 5), "sat/differ:fixed=true"))
-    assert explainer.advise("example:nonogram", "sat/order") == []
-    assert explainer.advise("example:nonogram", "native/dp") == []
+    assert advice_on("example:nonogram", "sat/order") == []
 
 
 def test_an_encoding_that_would_be_too_large_is_not_advised(seats, monkeypatch):

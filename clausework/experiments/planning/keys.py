@@ -19,7 +19,6 @@ _UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 # The types of values. Each has the words by which a message asks for it.
 Text = Annotated[str, Meta(pattern=r"\A[^\0]+\Z", description="text in quotes")]
 Flag = Annotated[bool, Meta(description="true or false")]
-Natural = Annotated[int, Meta(ge=0, description="a whole number of at least 0")]
 Positive = Annotated[int, Meta(ge=1, description="a whole number of at least 1")]
 Section = Annotated[dict[str, Any], Meta(description="written as [[...]] sections")]
 

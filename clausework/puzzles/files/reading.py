@@ -149,7 +149,8 @@ def parse(
         raise _likeliest_fault(source, known, options) from None
     if format_name is None and (doubt := _doubt(reading.notes)):
         raise source.error(f"ambiguous: {doubt}; --format {name} reads it so")
-    lookalikes = [] if family or format_name or certain else _lookalikes(source)
+    is_settled = family or format_name or certain or _NAMES_ITS_FAMILY.match(source.text)
+    lookalikes = [] if is_settled else _lookalikes(source)
     _announce(source, name, reading, lookalikes)
     return reading.puzzles
 

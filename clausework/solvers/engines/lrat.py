@@ -109,14 +109,6 @@ def derivations(trace: Iterable[bytes], numbering: Numbering) -> Iterator[bytes]
             return
 
 
-def trace_of(solver: Any) -> IO[bytes]:
-    """What it has written so far. PySAT's own `get_proof` reads only DRAT."""
-    flush(solver)
-    trace: IO[bytes] = solver.solver.prfile
-    trace.seek(0)
-    return trace
-
-
 class Reading(NamedTuple):
     learnt_clauses: int
     #: How often each variable occurs in them.

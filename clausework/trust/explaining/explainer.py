@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from clausework.errors import ClauseworkError, InputError, Interrupted, Unsupported
+from clausework.errors import ClauseworkError, InputError, Interrupted
 from clausework.methods import tasks
 from clausework.methods.execution import Question
 from clausework.methods.method import Method
@@ -22,7 +22,7 @@ from clausework.puzzles.validation import one_of
 from clausework.registry import words
 from clausework.solvers.engines.lrat import read_trace
 from clausework.trust.explaining import attribution
-from clausework.trust.explaining.advice import Advice, Evidence, advice_from
+from clausework.trust.explaining.advice import Evidence, advice_from
 from clausework.trust.explaining.explanation import Explanation, Explanations, GroupUse
 from clausework.trust.explaining.searching import Record, TracedMethod, records_in, traced
 from clausework.worker.client import POOL
@@ -94,19 +94,6 @@ def explain(
     if is_interrupted:
         raise Interrupted(found)
     return found
-
-
-def advise(
-    puzzle: PuzzleLike, method: str, *, task: str | None = None, **settings: Any
-) -> list[Advice]:
-    """What `explain` would try, best first; nothing for a method that it cannot follow.
-
-    Give `max_conflicts` or a `timeout`, since the method is run.
-    """
-    try:
-        return list(explain(puzzle, [method], task=task, **settings)[method].advice)
-    except Unsupported:
-        return []
 
 
 def _fits(puzzle: Any, method: Method, clauses: int) -> bool:
