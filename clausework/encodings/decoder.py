@@ -81,7 +81,7 @@ class Decoder:
     def _checked(self, cnf: Builder, given: Any) -> dict[Key, Variable]:
         domains = self.rules.domains
         key, variable = ("atom", "literal") if self.rules.has_atoms else ("key", "variable")
-        if not isinstance(given, Mapping):
+        if not isinstance(given, dict | Mapping):
             maker = "cnf.variables" if self.rules.has_atoms else "cnf.integers"
             raise InputError(f"it must return {{{key}: {variable}}}, as {maker} makes it")
         if given.keys() != domains.keys():
@@ -191,7 +191,7 @@ class Decoder:
 def _variable(cnf: Builder, key: Key, given: Any, domain: Sequence[Any]) -> Variable:
     if isinstance(given, Integer):
         return given
-    if isinstance(given, Mapping):
+    if type(given) is not int and isinstance(given, Mapping):
         return {value: cnf.checked_literal(literal) for value, literal in given.items()}
     if domain != TWO_VALUES and not set(domain[:3]) <= {0, 1}:
         raise InputError(f"{key!r} has values beside 0 and 1, so one literal cannot stand for it")

@@ -34,6 +34,8 @@ DEFINITIONS = "the integers' variables"
 _SMALL = 5000
 #: Up to so many literals, the pairwise at-most-one is solved as quickly as any.
 _PAIRWISE_BY_DEFAULT = 20
+#: Asking `Mapping` about a type is slow the first time, and each run is a new process.
+_PLAIN_LISTS: tuple[type, ...] = (list, tuple, range, type({}.values()))
 
 
 class Auxiliaries(NamedTuple):
@@ -287,7 +289,7 @@ class LiteralFormula(PartedFormula):
 
     def _listed(self, literals: Iterable[int]) -> list[int]:
         """Unchecked, a minus would make a literal of `True`, and a mapping would give its keys."""
-        if isinstance(literals, Mapping):
+        if type(literals) not in _PLAIN_LISTS and isinstance(literals, Mapping):
             raise BadLiteral("a mapping is no list of literals; pass its .values()")
         return [x if type(x) is int else self.checked_literal(x) for x in literals]
 

@@ -17,7 +17,14 @@ from clausework.blame import blame, origin
 from clausework.errors import ClauseworkError, InputError, Unsupported, unknown_name
 from clausework.options import options_of
 from clausework.puzzles.solutions import Chosen, Solution, Values
-from clausework.registry import Registry, checked_name, is_shipped, load_entry_points, words
+from clausework.registry import (
+    Registry,
+    checked_name,
+    import_all,
+    is_shipped,
+    load_entry_points,
+    words,
+)
 from clausework.user_code import with_helpers_of
 from clausework.worker.run import SETTINGS
 
@@ -43,6 +50,12 @@ class Flag(NamedTuple):
     help: str
 
 
+def _imported(reference: str) -> Any:
+    module, _, name = reference.partition(":")
+    found = importlib.import_module(module)
+    return getattr(found, name) if name else found
+
+
 class Part(Generic[T]):
     """A keyword of `family`: the thing itself, or its `"module:name"`. Ours load on first use."""
 
@@ -56,7 +69,7 @@ class Part(Generic[T]):
         if self.name not in family.parts:
             raise Unsupported(f"the family {family.name} lacks {self.meaning}")
         part: T = family.parts[self.name]
-        return pkgutil.resolve_name(part) if isinstance(part, str) else part
+        return _imported(part) if isinstance(part, str) else part
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -248,7 +261,7 @@ def mistake_in(puzzle: object, method: str, cause: object) -> InputError:
 
 def families() -> list[Family]:
     """Ours, then those that have been registered so far."""
-    importlib.import_module("clausework.puzzles.declarations")
+    import_all("clausework.puzzles.declarations")
     return list(FAMILIES)
 
 

@@ -6,6 +6,7 @@ goes, and whatever it reported last is what the outcome keeps.
 
 import importlib
 import math
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -80,6 +81,8 @@ def load(module: str) -> Any:
 
     `package.*` stands for a package with the modules in it.
     """
+    if module in _loaded and module in sys.modules:
+        return sys.modules[module]
     imported = importlib.import_module(name := module.removesuffix(".*"))
     if module not in _loaded:
         if name != module:

@@ -8,7 +8,6 @@ import gc
 import logging
 import os
 import pickle
-import pkgutil
 import select
 import signal
 import sys
@@ -55,8 +54,6 @@ class Supervisor:
     def serve(self) -> None:
         system.become_supervisor()
         system.allow_threads(1)
-        # A family's parts are found by this call, which compiles a pattern the first time.
-        pkgutil.resolve_name(__name__)
         while True:
             with self._watching_the_caller():
                 if (received := self._jobs.next()) is None:

@@ -106,7 +106,7 @@ def _children(pid: int) -> list[int]:
     children: list[int] = []
     with suppress(OSError):
         for thread in os.listdir(f"/proc/{pid}/task"):
-            with open(f"/proc/{pid}/task/{thread}/children", "rb") as file:
+            with open(f"/proc/{pid}/task/{thread}/children", "rb", 0) as file:
                 children += map(int, file.read().split())
     return children
 
@@ -115,7 +115,7 @@ def resident_bytes(pid: int) -> int:
     """The memory that a process holds now; 0 if it is gone."""
     if not _HAS_PROC:
         return _ask_psutil(pid, lambda process: process.memory_info().rss) or 0
-    with suppress(OSError, ValueError, IndexError), open(f"/proc/{pid}/statm", "rb") as file:
+    with suppress(OSError, ValueError, IndexError), open(f"/proc/{pid}/statm", "rb", 0) as file:
         return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     return 0
 

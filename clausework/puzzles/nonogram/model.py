@@ -222,14 +222,14 @@ class Nonogram(Puzzle):
         With several colours, a cell has a list of variables, one for each colour from 1.
         """
         expected = f"the {self.height}x{self.width} grid of cell variables"
-        if isinstance(returned, Mapping) and (0, 0) in returned:
+        if isinstance(returned, dict | Mapping) and (0, 0) in returned:
             if returned.keys() != set(self.cells):
                 raise InputError(f"it must return {expected}")
             cells = [returned[cell] for cell in self.cells]
         else:
             rows = sized(returned, self.height, expected)
             cells = [cell for row in rows for cell in sized(row, self.width, expected)]
-        if self.colours > 1 or isinstance(cells[0], Sequence):
+        if self.colours > 1 or (type(cells[0]) is not int and isinstance(cells[0], Sequence)):
             expected = f"{self.colours} variables for each cell, one a colour"
             lists = [sized(cell, self.colours, expected) for cell in cells]
             cells = [dict(enumerate(each, 1)) if self.colours > 1 else each[0] for each in lists]
