@@ -17,6 +17,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     from clausework.cli.app import application_for
     from clausework.console.printing import EXIT_UNDECIDED, exit_code_of, print_what_is_read
     from clausework.errors import ClauseworkError
+    from clausework.methods.plugins import LOADED
+    from clausework.registry import registrations
     from clausework.worker.client import POOL
     from clausework.worker.system import require_fork
 
@@ -29,8 +31,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         require_fork()
         app = application_for(sys.argv[1:] if arguments is None else arguments)
-        # What has been imported lives to the end. Searching it for garbage, above all at exit,
-        # would be a tenth of an easy command. A user's code comes later, and is collected.
+        # Searching our modules for garbage, above all at exit, would be a tenth of an easy command.
+        # A user's code is never frozen, since it may rely on that search to close its files.
         gc.freeze()
         gc.enable()
         with interruptions.allowed():
@@ -42,6 +44,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
                 raise
             finally:
                 sys.stdout.flush()
+                if not (LOADED or registrations()):
+                    gc.freeze()
     except ClauseworkError as error:
         message, code = str(error), exit_code_of(error)
     except MemoryError:

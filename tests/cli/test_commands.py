@@ -110,3 +110,10 @@ def test_bad_input_gets_one_message(arguments, message, tmp_path):
 def test_a_long_name_stands_apart_from_its_tasks():
     listed = cli("methods", "--family", "berlekamp").stdout
     assert "sat/prefix-bounds/cadical195:branching=declared solve unique" in listed
+
+
+def test_a_file_that_a_plugin_leaves_open_is_written(tmp_path):
+    plugin, log = tmp_path / "logging_family.py", tmp_path / "log.txt"
+    plugin.write_text(f"LOG = open({str(log)!r}, 'w')\ndef say(): LOG.write('loaded')\nsay()\n")
+    cli_json("solve", "example:nonogram", "--plugin", plugin)
+    assert log.read_text() == "loaded"

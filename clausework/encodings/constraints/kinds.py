@@ -34,7 +34,7 @@ AtMostOne = Literal["pairwise", "ladder", "bitwise", Cardinality]
 BUILT_IN: dict[str, tuple[str, ...]] = {"amo": get_args(AtMostOne), "integer": REPRESENTATIONS}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class AtMost:
     """A literal that is repeated counts each time."""
 
@@ -43,27 +43,27 @@ class AtMost:
     bound: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Xor:
     kind: ClassVar[str] = "xor"
     literals: Sequence[int]
     odd: bool
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class AllDifferent:
     kind: ClassVar[str] = "all-different"
     xs: Sequence[Integer]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Table:
     kind: ClassVar[str] = "table"
     xs: Sequence[Integer]
     rows: Sequence[tuple[int, ...]]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Regular:
     kind: ClassVar[str] = "regular"
     xs: Sequence[Integer]
@@ -73,14 +73,14 @@ class Regular:
     accepting: frozenset[Hashable]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Lex:
     kind: ClassVar[str] = "lex"
     xs: Sequence[Integer]
     ys: Sequence[Integer]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Circuit:
     kind: ClassVar[str] = "circuit"
     arcs: Mapping[tuple[Hashable, Hashable], int]
@@ -138,8 +138,7 @@ class ClausesNotAdded(InputError):
     """A constraint's encoding returned or yielded its clauses."""
 
 
-@dataclass(frozen=True)
-class Encoder:
+class Encoder(NamedTuple):
     kind: str
     name: str
     function: Callable[..., Any]

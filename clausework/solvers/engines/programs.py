@@ -16,7 +16,6 @@ from typing import IO, Any, NamedTuple
 from clausework.errors import ClauseworkError, InputError
 from clausework.solvers.engines.parameters import Parameter, Parameters, Settings, by_name
 from clausework.solvers.engines.session import Engine, Session
-from clausework.solvers.engines.solver_output import complaint
 from clausework.worker import messages
 from clausework.worker.run import Run
 
@@ -149,6 +148,8 @@ def program_version(program: str) -> str | None:
 
 def last_words(done: subprocess.CompletedProcess[str]) -> str:
     """How a program ended, for a message."""
+    from clausework.solvers.engines.solver_output import complaint
+
     lines = (done.stderr.strip() or done.stdout.strip()).splitlines()
     words = complaint(f"{done.stderr}\n{done.stdout}") or "".join(lines[-1:])[:200]
     return f"exit code {done.returncode}" + (f": {words}" if words else "")
