@@ -1,11 +1,14 @@
 """What the lab itself costs: its overhead a run, and a report's time and memory.
 
 python benchmarks/experiments.py overhead [--runs 1000]
+python benchmarks/experiments.py against FOLDER [--runs 400] [--rounds 7]
 python benchmarks/experiments.py report [--rows 10000 100000]
 """
 
 import argparse
 import os
+import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -54,6 +57,25 @@ def overhead(runs: int) -> None:
         )
 
 
+def against(folder: Path, runs: int, rounds: int) -> None:
+    """The median overhead beside that of the checkout in that folder. They take turns."""
+    here = Path(clausework.__file__).parents[1]
+    times: dict[str, dict[Path, list[float]]] = {}
+    for package in [here, folder.resolve()] * rounds:
+        command = [
+            sys.executable,
+            package / "benchmarks/experiments.py",
+            "overhead",
+            f"--runs={runs}",
+        ]
+        said = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(package)})
+        for method, figure in re.findall(r"(\S+): .*overhead ([\d.]+)", said.decode()):
+            times.setdefault(method, {}).setdefault(package, []).append(float(figure))
+    for method, by_package in times.items():
+        ours, theirs = map(statistics.median, by_package.values())
+        print(f"{method}: {ours:.1f} ms / {theirs:.1f} ms = {ours / theirs:.2f}")
+
+
 def write_journal(folder: Path, rows: int) -> None:
     """A real plan with made-up results, a few of them timeouts."""
     (folder / "spec.toml").write_text(SPEC.format(seeds=rows // RUNS_PER_SEED))
@@ -93,6 +115,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parts = parser.add_subparsers(dest="part", required=True)
     parts.add_parser("overhead").add_argument("--runs", type=int, default=1000)
+    other = parts.add_parser("against", help="the overhead beside another version's")
+    other.add_argument("folder", type=Path)
+    other.add_argument("--runs", type=int, default=400)
+    other.add_argument("--rounds", type=int, default=7)
     parts.add_parser("report").add_argument("--rows", type=int, nargs="+", default=[10**4, 10**5])
     journal = parts.add_parser("journal", help="only write a journal of so many rows")
     journal.add_argument("folder", type=Path)
@@ -100,6 +126,8 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.part == "overhead":
         overhead(arguments.runs)
+    elif arguments.part == "against":
+        against(arguments.folder, arguments.runs, arguments.rounds)
     elif arguments.part == "report":
         report(arguments.rows)
     else:

@@ -1,6 +1,7 @@
 """What a person waits for: whole commands, first uses, and the luck of the seed.
 
     python benchmarks/waiting.py DATA commands [--repeats 2] [--wall]
+    python benchmarks/waiting.py DATA start --against FOLDER [--repeats 25] [--wall]
     python benchmarks/waiting.py DATA batch [--set taai2011]
     python benchmarks/waiting.py DATA seeds [--seeds 10] [--timeout 30] [--against FOLDER]
     python benchmarks/waiting.py DATA compiling [--against FOLDER]
@@ -115,6 +116,22 @@ def commands(arguments: argparse.Namespace) -> None:
     report("counting Owen's 5x5, empty cache / example:berlekamp", seconds, example, 10)
 
 
+def start(arguments: argparse.Namespace) -> None:
+    """Medians of easy commands. The versions take turns, since the machine's speed drifts."""
+    if arguments.against is None:
+        sys.exit("start needs --against FOLDER")
+    examples = (["solve", f"example:{family}"] for family in KERNELS)
+    on_a_file = ["unique", arguments.data / "nonogram/wolter/webpbn-00529.non"]
+    by_encoding = ["unique", "example:nonogram", "--method", "sat/order"]
+    for words in (["--help"], *examples, on_a_file, by_encoding):
+        times: dict[Path, list[float]] = {HERE: [], arguments.against: []}
+        for package in [*times] * arguments.repeats:
+            run = python("-m", "clausework", *words, package=package)
+            times[package].append(run.wall_seconds if arguments.wall else run.cpu_seconds)
+        name = " ".join(getattr(word, "name", word) for word in words)
+        report(f"{name} / the other version's", *map(statistics.median, times.values()), 1)
+
+
 def batch(arguments: argparse.Namespace) -> None:
     """By the wall clock, as solving times are."""
     python("-m", "clausework", "compile")
@@ -191,7 +208,7 @@ def budgets(arguments: argparse.Namespace) -> None:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
-    part.__name__: part for part in (commands, batch, seeds, compiling, budgets)
+    part.__name__: part for part in (commands, start, batch, seeds, compiling, budgets)
 }
 
 if __name__ == "__main__":
