@@ -19,8 +19,14 @@ LAYERS = [
     *("worker", "puzzles", "encodings", "solvers", "methods", "trust", "experiments"),
     *("console", "", *sorted(FACES), "cli"),
 ]
-#: These may name a family: the declarations, the public names, and a path that the manual shows.
-NAMING = {"puzzles/declarations.py", "__init__.py", "solvers/textbook/jigsaw.py"}
+#: These may name a family: the declarations, the public names, a path that the manual shows, and
+#: the modules that old pickles name.
+NAMING = {
+    "puzzles/declarations.py",
+    "__init__.py",
+    "solvers/textbook/jigsaw.py",
+    "experiments/running/restoring.py",
+}
 HEAVY = {"numba", "numpy", "pandas", "z3", "networkx", "matplotlib", "pooch"}
 
 
