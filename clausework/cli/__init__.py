@@ -17,8 +17,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     from clausework.cli.app import application_for
     from clausework.console.printing import EXIT_UNDECIDED, exit_code_of, print_what_is_read
     from clausework.errors import ClauseworkError
-    from clausework.methods.plugins import LOADED
-    from clausework.registry import registrations
     from clausework.worker.client import POOL
     from clausework.worker.system import require_fork
 
@@ -31,9 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         require_fork()
         app = application_for(sys.argv[1:] if arguments is None else arguments)
-        # Searching our modules for garbage, above all at exit, would be a tenth of an easy command.
-        # A user's code is never frozen, since it may rely on that search to close its files.
-        gc.freeze()
+        _spare_the_collector(arguments)
         gc.enable()
         with interruptions.allowed():
             try:
@@ -44,8 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
                 raise
             finally:
                 sys.stdout.flush()
-                if not (LOADED or registrations()):
-                    gc.freeze()
+                _spare_the_collector(arguments)
     except ClauseworkError as error:
         message, code = str(error), exit_code_of(error)
     except MemoryError:
@@ -60,3 +55,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
         message, code = str(mistake), exit_code_of(mistake)
     print(f"clausework: {message}", file=sys.stderr)
     sys.exit(code)
+
+
+def _spare_the_collector(arguments: Sequence[str] | None) -> None:
+    """Searching our modules for garbage, above all at exit, would be a tenth of an easy command.
+
+    A user's code may rely on that search to close its files: a caller's, or a plug-in's.
+    """
+    from clausework.methods.plugins import LOADED
+    from clausework.registry import load_entry_points, registrations
+
+    may_have_plugins = LOADED or registrations() or load_entry_points.cache_info().currsize
+    if arguments is None and not may_have_plugins:
+        gc.freeze()
