@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from clausework.errors import InputError
-from clausework.methods.plugins import IS_LOADING
+from clausework.methods.plugins import refuse_while_loading
 from clausework.puzzles.files.writing import inside
 from clausework.worker import system
 from clausework.worker.messages import write_all
@@ -148,11 +148,8 @@ class Journal:
 @contextmanager
 def open_journal(folder: Path, *, is_temporary: bool = False) -> Iterator[Journal]:
     """The lock is the kernel's, so it ends with the process and is never left behind."""
-    if IS_LOADING.get():  # a script that is loaded as a plug-in would make its study anew
-        raise InputError(
-            "a plug-in cannot run an experiment as it loads; "
-            'put this call under `if __name__ == "__main__":`'
-        )
+    if not is_temporary:  # a script that is given as a plug-in would make its study anew
+        refuse_while_loading()
     with _writing(folder):
         _refuse_unless_ours(folder)
         folder.mkdir(parents=True, exist_ok=True)

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 _registered: dict[str, dict[str, str]] = {}
 #: The scope that each plug-in was last loaded into, by its absolute path.
 LOADED: dict[str, Scope] = {}
-#: Whether this thread is running the top level of a plug-in.
-IS_LOADING = ContextVar("is_loading", default=False)
+#: The plug-ins whose top level this thread is running.
+_LOADING: ContextVar[tuple[str, ...]] = ContextVar("loading", default=())
 
 
 def load_plugin(path: str | os.PathLike[str]) -> None:
@@ -64,10 +64,20 @@ def refuse_clashes(paths: Iterable[str]) -> None:
                 raise InputError(f"{name} is also in {first_path}; rename one of the two", path)
 
 
+def refuse_while_loading() -> None:
+    if _LOADING.get():
+        raise InputError(
+            "a plug-in cannot run this experiment as it loads; "
+            'put the call under `if __name__ == "__main__":`'
+        )
+
+
 def load_into(scope: Scope, path: str) -> None:
     """Load one plug-in, whose helpers lie beside it or in the scope's folders."""
     source = Source.open(path)
     scope.file = location = os.path.abspath(source.name)
+    if location in _LOADING.get():  # a script that names itself as a plug-in
+        refuse_while_loading()
     scope.folders.insert(0, os.path.dirname(location))
     scope.inputs["source", location] = content_of(location) or source.text.encode()
     module = types.ModuleType(f"{PLUGIN_PREFIX}{zlib.crc32(os.fsencode(location)):08x}")
@@ -77,11 +87,11 @@ def load_into(scope: Scope, path: str) -> None:
     PathFinder.invalidate_caches()
     observer = Observer(scope.inputs.update, with_packages=False)
     with scope.entered(), observer.active(), using_copies(scope), ExitStack() as stack:
-        stack.callback(IS_LOADING.reset, IS_LOADING.set(True))
+        stack.callback(_LOADING.reset, _LOADING.set((*_LOADING.get(), location)))
         if scope.working_folder:
             stack.enter_context(chdir(scope.working_folder))
         try:
-            _execute(source, module)
+            _execute(source, module, scope)
         finally:  # what it adds to the search path is for itself alone
             added = [e for e in sys.path if e not in search_path and is_users_path(str(e) or ".")]
             scope.folders += [f for f in map(os.path.abspath, added) if f not in scope.folders]
@@ -90,9 +100,12 @@ def load_into(scope: Scope, path: str) -> None:
     _registered[os.path.realpath(path)] = {found.title: found.file for found in new}
 
 
-def _execute(source: Source, module: types.ModuleType) -> None:
+def _execute(source: Source, module: types.ModuleType, scope: Scope) -> None:
     try:
         exec(compile(source.text, source.name, "exec", dont_inherit=True), module.__dict__)
+        for found in FAMILIES.of_users():
+            if scope_of(found.code) is scope:  # its helpers can be imported only now
+                found.entry.import_parts()
     except SyntaxError as error:
         raise InputError(f"SyntaxError: {error.msg}", error.filename, error.lineno) from error
     except (Exception, SystemExit) as error:

@@ -11,6 +11,7 @@ import pkgutil
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from clausework.blame import blame, origin
@@ -53,11 +54,11 @@ class Flag(NamedTuple):
 def _imported(reference: str) -> Any:
     module, _, name = reference.partition(":")
     found = importlib.import_module(module)
-    return getattr(found, name) if name else found
+    return attrgetter(name)(found) if name else found
 
 
 class Part(Generic[T]):
-    """A keyword of `family`: the thing itself, or its `"module:name"`. Ours load on first use."""
+    """A keyword of `family`: the thing itself, or `"module:name"` to import it on first use."""
 
     def __init__(self, meaning: str) -> None:
         self.meaning = meaning
@@ -76,7 +77,7 @@ class Part(Generic[T]):
 class Family:
     name: str
     #: The values of the `Part`s below, as far as it has them.
-    parts: Mapping[str, Any]
+    parts: dict[str, Any]
     #: Modules or packages that register its file formats, encodings and solvers.
     formats: tuple[str, ...] = ()
     encodings: tuple[str, ...] = ()
@@ -114,6 +115,9 @@ class Family:
     choose = Part[Callable[..., Any]]("a function that names the solver for `auto`")
     commands = Part[Any]("commands of its own")
     solution = Part[type[Solution]]("a class of solutions")
+
+    def import_parts(self) -> None:
+        self.parts.update({name: getattr(self, name) for name in self.parts})
 
     def has(self, part: str) -> bool:
         return part in self.parts
@@ -168,9 +172,6 @@ def family(
         raise unknown_name("part of a family", part, _PARTS)
     for level in set((conventions or {}).values()) - set(LEVELS):
         raise unknown_name("thing to count", level, LEVELS)
-    for part, given in parts.items():
-        if isinstance(given, str) and not is_shipped(given):  # helpers import only while it loads
-            parts[part] = pkgutil.resolve_name(given)
 
     def register(puzzle: T) -> T:
         kind: Any = puzzle

@@ -37,12 +37,12 @@ class Worker:
 
     It is a fresh interpreter, which is safe from any thread, notebook or daemon process. `copied`
     forks the caller instead, which is quicker but only safe in a single-threaded program. One that
-    `stays` keeps the folder, variables and search path of its start, and spares each job those.
+    `stays` keeps the folder, variables and search path of its first job, which saves sending them.
     """
 
     def __init__(self, *, copied: bool = False, stays: bool = False) -> None:
         system.require_fork()
-        self._stays = stays
+        self._stays, self._is_new = stays, True
         self.owner, self.alive = os.getpid(), True
         self.listener: Listener | None = None
         self._child: int | None = None
@@ -91,7 +91,8 @@ class Worker:
 
         Leaving early kills the run, and the worker with it.
         """
-        surroundings = None if self._stays else Surroundings.here()
+        surroundings = Surroundings.here() if self._is_new or not self._stays else None
+        self._is_new = False
         yield from self._exchange(pickled_job(job), surroundings, pickle.loads)
 
     def pickled_reports(self, job: bytes, surroundings: Surroundings) -> list[tuple[str, bytes]]:

@@ -53,7 +53,6 @@ class Supervisor:
 
     def serve(self) -> None:
         system.become_supervisor()
-        system.allow_threads(1)
         while True:
             with self._watching_the_caller():
                 if (received := self._jobs.next()) is None:

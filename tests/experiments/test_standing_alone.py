@@ -254,9 +254,20 @@ def test_a_script_that_is_given_as_a_plugin_does_not_make_its_study_anew(pickled
         shutil.copy(source, ".")
     Path("received").rename("out")
     journal = Path("out/journal.jsonl").read_bytes()
-    with pytest.raises(InputError, match=r"paper\.py:\d+: a plug-in cannot run an experiment"):
+    with pytest.raises(InputError, match=r"paper\.py:\d+: a plug-in cannot run this experiment"):
         clausework.replay("out", all=True, plugins=["paper.py"])
     assert Path("out/journal.jsonl").read_bytes() == journal
+
+
+@pytest.mark.parametrize("more", ["plugins=[__file__]", "out='out'", "methods=lambda p, run: []"])
+def test_a_plugin_may_run_only_a_temporary_experiment_on_our_methods(home, more):
+    call = "import clausework\nRUNS = clausework.compare('example:nonogram', {})\n"
+    Path("harmless.py").write_text(call.format("'sat/order'"))
+    clausework.load_plugin("harmless.py")
+    Path("eager.py").write_text(call.format(more))
+    with pytest.raises(InputError, match=r"eager\.py:2: a plug-in cannot run this experiment"):
+        clausework.load_plugin("eager.py")
+    assert not Path("out").exists()
 
 
 def test_a_pickle_of_another_python_is_not_opened(pickled):

@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import inspect
 import logging
 import re
 import sys
@@ -137,3 +138,15 @@ def test_a_helper_called_symmetries_is_blamed_at_its_line():
 
     outcome = clausework.count(Counted(()), convention="up-to-symmetry")
     assert re.search(r"test_one_kind.py:\d+: symmetries must return a list", outcome.reason)
+
+
+def test_a_part_may_be_named_before_it_exists(tmp_path, monkeypatch):
+    (tmp_path / "late_example.py").write_text(
+        f"from dataclasses import dataclass\nfrom clausework import family\n\n"
+        f"@family('pairs', example='late_example:EXAMPLE')\n{inspect.getsource(Pairs)}\n"
+        f"EXAMPLE = Pairs(((0, 1),))\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    importlib.import_module("late_example")
+    assert clausework.read("example:pairs").edges == ((0, 1),)
+    del sys.modules["late_example"]

@@ -20,7 +20,7 @@ AUTO = "auto"
 KINDS = ("integer", "linear", "all-different", "table", "regular", "lex", "circuit")
 #: What an engine may take whole. Without `integer`, only constraints on literals are kept.
 WHOLE_KINDS = frozenset({*KINDS, "cardinality", "xor"})
-#: By kind, the module of our encodings. Those of constraints on integers have `auto` to choose one.
+#: By kind, the module of our encodings. All but `linear` and `amo` have `auto`, which chooses one.
 MODULES = {
     kind: f"{__package__}.{kind.replace('-', '_')}" for kind in KINDS if kind != "integer"
 } | {"amo": f"{__package__}.at_most_one"}

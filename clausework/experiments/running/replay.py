@@ -204,7 +204,8 @@ def _replay_one(folder: Path, contents: Contents, run: str, plugins: Sequence[Pa
     if changes := what_changed(then, study.parts(method, labels["method"], [run])):
         _log.warning("%s has changed since (%s)", method.name, changes)
     outcome = perform(Trial(labels, study.puzzle(labels), method).question)
-    if not outcome.status.answered and outcome.reason not in LIMITS:
+    was_answered = (standing_result(labels, contents) or {}).get("status") in ANSWERED
+    if was_answered and not outcome.status.answered and outcome.reason not in LIMITS:
         study.explain_failure()
     return outcome
 
@@ -224,7 +225,7 @@ def _replay_all(study: _Study, out: Path, how: Execution, *, with_report: bool) 
     except Disagreement as disagreement:
         runs, failures = disagreement.runs, str(disagreement).splitlines()
     runs, differences = matched(study.contents, read_folder(out), runs)
-    if runs["status"].isin([*_FAILED, "unknown"]).any():
+    if (runs["status"].isin([*_FAILED, "unknown"]) & (runs["status"] != runs["original"])).any():
         study.explain_failure()
     if differences or failures:
         raise Disagreement([*differences, *failures], runs)

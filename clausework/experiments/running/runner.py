@@ -248,6 +248,8 @@ def _mixes_versions(plan: Plan, contents: Contents) -> bool:
 
 def record_plan(plan: Plan, journal: Journal) -> Keeper:
     """With its puzzles and the user's code, of which the keeper takes what runs load later."""
+    if any(map(plugin_files.users_code, plan.methods.values())):
+        plugin_files.refuse_while_loading()  # the runs would wait for the lock that it holds
     for digest, puzzle in plan.puzzles.items():
         if digest not in journal.contents.puzzles:
             journal.append("puzzle", {"digest": digest, "puzzle": fields.to_json(puzzle)})
