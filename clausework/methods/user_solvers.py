@@ -69,6 +69,7 @@ def _accept_best_as_yielded(rules: Rules, run: Run) -> None:
 def _yielded(
     function: Callable[..., Any], rules: Rules, run: Run, options: Mapping[str, Any]
 ) -> Iterator[Solution]:
+    usual_import = builtins.__import__
     with _running(function, run):
         source = function(rules.puzzle, run, **options)
         if isinstance(source, Set | Mapping) or not isinstance(source, Iterable):
@@ -82,7 +83,10 @@ def _yielded(
                         raise
                     cause = f"it yields {reprlib.repr(value)}, but {error.cause}"
                     raise InputError(cause, frame.f_code.co_filename, frame.f_lineno) from None
+            # Whoever has enough solutions never comes back, and hooks would pile up.
+            hook, builtins.__import__ = builtins.__import__, usual_import
             yield solution
+            builtins.__import__ = hook
 
 
 @contextmanager
@@ -129,7 +133,8 @@ def _loading_off_the_clock(run: Run) -> Iterator[None]:
         try:
             yield
         finally:
-            builtins.__import__ = usual
+            if builtins.__import__ is importing:
+                builtins.__import__ = usual
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """What a user's class or solver imports inside a function."""
 
+import builtins
 import sys
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import pytest
 
 import clausework
 from clausework.experiments.running.runner import Disagreement
+from clausework.methods.names import resolve
+from clausework.worker.run import Run
 
 LATE_CHECKER = (
     "        if len(chosen) != self.n:",
@@ -67,3 +70,17 @@ def compiled(puzzle, run):
         1,
         0,
     ]
+
+
+def test_a_solver_that_is_not_run_to_its_end_leaves_imports_as_they_were():
+    @clausework.solver("nonogram", "endless")
+    def endless(puzzle, run):
+        while True:
+            yield [[1]]
+
+    usual, method = builtins.__import__, resolve("native/endless", "nonogram")
+    listings = [method.solutions(clausework.Nonogram([[1]], [[1]]), Run()) for _ in range(2)]
+    for step in (next, next, lambda listing: listing.close()):
+        for listing in listings:
+            step(listing)
+            assert builtins.__import__ is usual
