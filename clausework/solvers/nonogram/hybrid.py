@@ -39,7 +39,7 @@ _LINES_PER_CELL, _LINES_PER_CELL_FOR_A_LEVEL, _MAX_LINES = 3, 15, 25_000
 #: there are fewer in proportion.
 _CONFLICTS, _CELLS_AT_FULL_SPEED = 25_000, 1250
 
-RACING = "clausework.solvers.nonogram.hybrid"
+RACING = "multiprocessing.connection"
 NEEDS = (*NATIVE_NEEDS, REMAINDER, RACING, "pysat.solvers")
 
 Engine = Literal["glucose42", "cadical195", "minisat22"]
@@ -143,7 +143,7 @@ def _side_by_side(remainder: Any) -> Iterator[NonogramSolution]:
     guesser, run = remainder.guesser, remainder.guesser.run
     threads, first_seed = run.request.threads, run.request.seed * run.request.threads
     others = [partial(remainder.varied, first_seed + n) for n in range(1, threads)]
-    with closing(run.load(RACING).race([remainder.solutions, *others], run)) as finds:
+    with closing(race([remainder.solutions, *others], run)) as finds:
         for solution in finds:
             guesser.found[solution] = None
             if len(guesser.found) >= run.request.limit:
@@ -202,8 +202,8 @@ def race(racers: Sequence[Racer], run: Run) -> Generator[NonogramSolution, None,
 
     Each has a process, since a SAT solver holds Python's lock.
     """
+    wait = run.load(RACING).wait
     import multiprocessing
-    from multiprocessing.connection import wait
 
     context = multiprocessing.get_context("fork")
     processes: dict[Any, Any] = {}
