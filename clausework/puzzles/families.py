@@ -52,6 +52,7 @@ class Flag(NamedTuple):
 
 
 def _imported(reference: str) -> Any:
+    """Unlike `pkgutil.resolve_name`, it compiles no pattern, which each run would do anew."""
     module, _, name = reference.partition(":")
     found = importlib.import_module(module)
     return attrgetter(name)(found) if name else found

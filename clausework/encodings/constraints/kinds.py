@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from importlib import import_module
 from typing import Any, ClassVar, Literal, NamedTuple, TypeVar, get_args
 
 from clausework.blame import origin
@@ -11,7 +10,7 @@ from clausework.encodings.formula import Formula
 from clausework.encodings.integers import Integer, Linear
 from clausework.errors import InputError, unknown_name
 from clausework.options import Option, slug
-from clausework.registry import Registry, checked_name, is_shipped
+from clausework.registry import Registry, checked_name, import_all, is_shipped
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -201,7 +200,7 @@ def checked_kind(kind: str) -> str:
 
 def encoders(kind: str) -> dict[str, Encoder]:
     if kind in MODULES:
-        import_module(MODULES[kind])
+        import_all(MODULES[kind])
     return {found.name: found for found in ENCODERS if found.kind == kind}
 
 
